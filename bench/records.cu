@@ -60,6 +60,9 @@ const registration records([] {
   add_case("records.13", measure<float, 13>);
   add_case("records.32", measure<float, 32>);
   add_sweep_case("sweep.records.13-offset", measure<float, 13, 1>);
+  add_sweep_case("sweep.records.3-bytes", measure<unsigned char, 3>);
+  add_sweep_case("sweep.records.4-bytes", measure<unsigned char, 4>);
+  add_sweep_case("sweep.records.7-bytes", measure<unsigned char, 7>);
   add_sweep_case("sweep.records.22-bytes", measure<unsigned short, 11>);
 });
 

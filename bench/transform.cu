@@ -99,6 +99,7 @@ measurement measure_transposed() {
 const registration transforms([] {
   add_case("transform.offsets-u8", measure_offsets);
   add_case("transform.slices-bf16", measure_slices<bf16, 4099>);
+  add_sweep_case("sweep.transform.short-rows-u8", measure_slices<unsigned char, 67>);
   add_sweep_case("sweep.transform.short-rows-bf16", measure_slices<bf16, 67>);
   add_sweep_case("sweep.transform.transposed-bf16", measure_transposed<bf16>);
   add_sweep_case("sweep.transform.transposed-f32", measure_transposed<float>);

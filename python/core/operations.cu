@@ -124,16 +124,17 @@ void multiply(const array& out, const array& a, const array& b, bool tf32, const
 
 void copy(const array& dst, const array& src, const queue& on) {
   using namespace wl::detail;
-  copy_layout layout{reinterpret_cast<u64>(dst.data), reinterpret_cast<u64>(src.data), dst.element, 0, {}};
+  strided_layout<2> layout = as_bytes(
+      {{reinterpret_cast<u64>(dst.data), reinterpret_cast<u64>(src.data)}, {dst.element, src.element}});
   for (std::size_t d = dst.extents.size(); d-- > 0;) {
     if (dst.extents[d] == 0) return;
     if (dst.extents[d] == 1) continue;
-    if (layout.rank == max_copy_rank) layout = simplified(layout);
-    if (layout.rank == max_copy_rank)
+    if (layout.rank == max_rank) layout = simplified(layout);
+    if (layout.rank == max_rank)
       refuse_if("more than 8 dimensions cannot be merged: loop over the outer ones");
-    layout.append({dst.extents[d], dst.strides[d] * dst.element, src.strides[d] * src.element});
+    layout.append({dst.extents[d], {dst.strides[d] * dst.element, src.strides[d] * src.element}});
   }
-  const copy_request request = checked(layout);
+  const auto request = checked(layout, in_place::refused);
   refuse_if(request.error);
   const device_guard guard(on.device);
   stream_launcher launcher{reinterpret_cast<cudaStream_t>(on.stream)};

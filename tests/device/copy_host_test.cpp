@@ -35,7 +35,7 @@ using namespace wl::detail;
 
 class CopyOnCpu : public testing::Test {
  protected:
-  // `run` is given the case's layout and a launcher.
+  // `run` is given the case's layout, in bytes.
   template <class Run>
   testing::AssertionResult copies(const copy_case& c, const Run& run) {
     const bytes input = generator.noise(c.src.phase + c.span(c.src));
@@ -44,7 +44,7 @@ class CopyOnCpu : public testing::Test {
     const auto dst = exact_copy(expected);
     c.reference(expected.data() + c.dst.phase, input.data() + c.src.phase);
 
-    const copy_request request =
+    const auto request =
         request_copy(c.view(c.dst, dst.get() + c.dst.phase), c.view(c.src, src.get() + c.src.phase));
     if (request.error != nullptr) return testing::AssertionFailure() << request.error << ": " << c.describe();
     before_source = {src.get(), src.get() + c.src.phase};
@@ -59,7 +59,7 @@ class CopyOnCpu : public testing::Test {
   }
 
   testing::AssertionResult copies(const copy_case& c) {
-    return copies(c, [&](const copy_layout& layout) { launch_copy(layout, launcher); });
+    return copies(c, [&](const auto& layout) { launch_copy(layout, launcher); });
   }
 
   case_generator generator{1};
@@ -80,7 +80,7 @@ TEST_F(CopyOnCpu, RealignsEveryPhaseAndLength) {
     for (index_t dst_phase = 0; dst_phase < 32; ++dst_phase) {
       for (index_t length = 1; length <= 290; length += length == 66 ? 190 : 1) {
         const copy_case c = rows(1, length, {{0, 1}, dst_phase}, {{0, 1}, src_phase});
-        ASSERT_TRUE(copies(c, [&](const copy_layout& layout) { launch_rows(layout, launcher); }));
+        ASSERT_TRUE(copies(c, [&](const auto& layout) { launch_rows(copy_layout(layout), launcher); }));
       }
     }
   }
@@ -89,15 +89,15 @@ TEST_F(CopyOnCpu, RealignsEveryPhaseAndLength) {
 // Every kernel must be right on whatever it accepts, wherever the thresholds between them lie.
 TEST_F(CopyOnCpu, RowsMatchTheReference) {
   for (int i = 0; i < 600; ++i) {
-    ASSERT_TRUE(
-        copies(generator.next(6000), [&](const copy_layout& layout) { launch_rows(layout, launcher); }));
+    ASSERT_TRUE(copies(generator.next(6000),
+                       [&](const auto& layout) { launch_rows(copy_layout(layout), launcher); }));
   }
 }
 
 TEST_F(CopyOnCpu, UnitsMatchTheReference) {
   for (int i = 0; i < 600; ++i) {
-    ASSERT_TRUE(
-        copies(generator.next(6000), [&](const copy_layout& layout) { launch_units(layout, launcher); }));
+    ASSERT_TRUE(copies(generator.next(6000),
+                       [&](const auto& layout) { launch_units(copy_layout(layout), launcher); }));
   }
 }
 
@@ -105,7 +105,8 @@ TEST_F(CopyOnCpu, TilesMatchTheReference) {
   for (int i = 0; i < 1500; ++i) {
     const tile_sizes sizes{1024 << generator.between(0, 4), 32 << generator.between(0, 3),
                            static_cast<int>(generator.between(1, 5))};
-    ASSERT_TRUE(copies(generator.next(40000), [&](const copy_layout& layout) {
+    ASSERT_TRUE(copies(generator.next(40000), [&](const auto& given) {
+      const copy_layout layout(given);
       const auto plan = plan_tiles(layout, sizes);
       plan ? launch_tiles(*plan, layout.grain(), launcher) : launch_units(layout, launcher);
     }));
@@ -118,12 +119,13 @@ TEST_F(CopyOnCpu, SquaresMatchTheReference) {
   for (int i = 0; i < 6000; ++i) {
     const copy_case c = generator.next(60000);
     unsigned char* nowhere = reinterpret_cast<unsigned char*>(u64{1} << 40);
-    const auto planned =
-        request_copy(c.view(c.dst, nowhere + c.dst.phase), c.view(c.src, nowhere + (1 << 30) + c.src.phase));
-    const std::optional<int> lines = square_lines(planned.layout);
-    if (!lines || std::min(planned.layout.dimensions[0].extent, planned.layout.dimensions[*lines].extent) < 8)
-      continue;
-    ASSERT_TRUE(copies(c, [&](const copy_layout& layout) { launch_squares(layout, *lines, launcher); }));
+    const copy_layout planned(
+        request_copy(c.view(c.dst, nowhere + c.dst.phase), c.view(c.src, nowhere + (1 << 30) + c.src.phase))
+            .layout);
+    const std::optional<int> lines = square_lines(planned);
+    if (!lines || std::min(planned.dimensions[0].extent, planned.dimensions[*lines].extent) < 8) continue;
+    ASSERT_TRUE(
+        copies(c, [&](const auto& layout) { launch_squares(copy_layout(layout), *lines, launcher); }));
   }
   EXPECT_EQ(launcher.launches.size(), 3U) << "the cases no longer reach every size of element";
 }
@@ -134,7 +136,7 @@ TEST_F(CopyOnCpu, ChosenKernelsMatchTheReference) {
 
 TEST_F(CopyOnCpu, CopiesInPartsPastTheLimitOfOneLaunch) {
   for (int i = 0; i < 200; ++i) {
-    ASSERT_TRUE(copies(generator.next(20000), [&](const copy_layout& layout) {
+    ASSERT_TRUE(copies(generator.next(20000), [&](const auto& layout) {
       launch_copy(layout, launcher, generator.between(500, 5000));
     }));
   }

@@ -9,7 +9,7 @@
 #include <typeindex>
 #include <vector>
 
-#include "wideload/detail/copy/indexing.cuh"
+#include "wideload/detail/body.cuh"
 
 namespace support {
 
@@ -28,7 +28,7 @@ struct cpu_launcher {
   bool launch(const Body& body) {
     ++launches[typeid(Body)];
     for (unsigned block = 0; block < body.blocks(); ++block) {
-      for (unsigned thread = 0; thread < wl::detail::copy_threads; ++thread) body(block, thread);
+      for (unsigned thread = 0; thread < wl::detail::block_threads; ++thread) body(block, thread);
     }
     return true;
   }
@@ -41,8 +41,9 @@ struct cpu_launcher {
       const auto memory = exact_copy(std::vector<unsigned char>(body.shared_bytes(), 0xCD));
       const auto shared = wl::detail::address_in<wl::space::shared>(memory.get());
       const auto tile = body.locate(block);
-      for (unsigned thread = 0; thread < wl::detail::copy_threads; ++thread) body.load(tile, thread, shared);
-      for (unsigned thread = 0; thread < wl::detail::copy_threads; ++thread) body.store(tile, thread, shared);
+      for (unsigned thread = 0; thread < wl::detail::block_threads; ++thread) body.load(tile, thread, shared);
+      for (unsigned thread = 0; thread < wl::detail::block_threads; ++thread)
+        body.store(tile, thread, shared);
     }
     return true;
   }

@@ -3,6 +3,7 @@
 #include <wideload/detail/transform/request.cuh>
 
 #include "core/exact_buffer.h"
+#include "cpu_launcher.h"
 #include "transform_cases.h"
 
 namespace {
@@ -55,12 +56,7 @@ void check_on_cpu(int trials, wl::index_t elements_per_launch) {
       const auto request =
           request_transform(result.as<Dst>(), (in_place ? result : first).as<Dst>(), second.as<B>());
       EXPECT_STREQ(request.error, nullptr);
-      const auto on_cpu = [](const auto& body) {
-        for (unsigned i = 0; i < body.blocks() * wl::detail::transform_threads; ++i) {
-          body(i / wl::detail::transform_threads, i % wl::detail::transform_threads);
-        }
-        return true;
-      };
+      support::cpu_launcher on_cpu;
       wl::index_t calls = 0;
       wl::detail::launch_transform<Dst, Dst, B>(request.layout, counted_mix{&calls}, on_cpu,
                                                 elements_per_launch);
@@ -109,12 +105,12 @@ TEST(TransformRequest, NamesWhatIsWrong) {
   const view<float, 2> to(x, {8, 8}), from(y, {8, 8}), null(nullptr, {8, 8});
   EXPECT_TRUE(mentions(error(to, from.slice<0>(1)), "different extents"));
   EXPECT_TRUE(mentions(error(null, from), "destination is a null pointer"));
-  EXPECT_TRUE(mentions(error(to, null), "input is a null pointer"));
+  EXPECT_TRUE(mentions(error(to, null), "source is a null pointer"));
   EXPECT_TRUE(mentions(error(view(x, {-1, 8}), view(y, {-1, 8})), "negative"));
   EXPECT_TRUE(mentions(error(view(x, {8, 8}, {7, 1}), from), "overlaps itself"));
   EXPECT_TRUE(mentions(error(view(x, {8, 8}, {1, 0}), from), "overlaps itself"));
-  EXPECT_TRUE(mentions(error(to, to.transpose()), "shares bytes"));
-  EXPECT_TRUE(mentions(error(to.slice<1>(1), to.slice<1>(0, -1)), "shares bytes"));
+  EXPECT_TRUE(mentions(error(to, to.transpose()), "share bytes"));
+  EXPECT_TRUE(mentions(error(to.slice<1>(1), to.slice<1>(0, -1)), "share bytes"));
   EXPECT_TRUE(mentions(error(to, wl::pitched(y, 8, 8, 33)), "alignment"));
   EXPECT_TRUE(mentions(error(to, view(y, {8, 8}, {1LL << 56, 1})), "address space"));
 

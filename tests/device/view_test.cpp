@@ -60,7 +60,7 @@ TEST_F(Views, Rearrange) {
 TEST_F(Views, EmptyCopiesSucceedEvenWithNullPointers) {
   const wl::view<int, 2> nothing(nullptr, {0, 4});
   EXPECT_EQ(refusal(nothing, nothing), "");
-  EXPECT_EQ(wl::detail::request_copy(nothing, nothing).layout.run, 0);
+  EXPECT_EQ(wl::detail::request_copy(nothing, nothing).layout.rank, 0);
 }
 
 TEST_F(Views, RefusalsNameTheirCause) {

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "../detail/copy/dispatch.cuh"
-#include "../detail/copy/launch.cuh"
 #include "../detail/copy/request.cuh"
+#include "../detail/launch.cuh"
 #include "../view.cuh"
 
 namespace wl {
@@ -18,10 +18,10 @@ const char* why_not_copy(const Dst& dst, const Src& src) {
 // cudaErrorInvalidValue, with nothing written, where `why_not_copy` has a reason.
 template <class Dst, class Src, class = decltype(view(std::declval<Dst>()), view(std::declval<Src>()))>
 cudaError_t copy(const Dst& dst, const Src& src, cudaStream_t stream = nullptr) {
-  const detail::copy_request request = detail::request_copy(view(dst), view(src));
+  const auto request = detail::request_copy(view(dst), view(src));
   if (request.error != nullptr) return cudaErrorInvalidValue;
   detail::stream_launcher launcher{stream};
-  if (request.layout.run > 0) detail::launch_copy(request.layout, launcher);
+  if (request.layout.rank > 0) detail::launch_copy(request.layout, launcher);
   return launcher.status;
 }
 

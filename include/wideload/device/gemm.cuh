@@ -113,7 +113,7 @@ cudaError_t pack(const packed_matrix<T>& to, const T* from, index_t ld, cudaStre
   product p;
   p.element = sizeof(T);
   if (to.data == nullptr || from == nullptr || !p.is_aligned(target) || source.data % sizeof(T) != 0 ||
-      !is_addressable(source, 1) || p.layout_of(target).bytes() > most_workspace_bytes ||
+      !is_addressable(source, 1) || p.layout_of(target).elements() * p.element > most_workspace_bytes ||
       share_bytes(p, target, source)) {
     return cudaErrorInvalidValue;
   }

@@ -1,10 +1,9 @@
 // An elementwise function over any layouts in GPU memory, on a stream.
 #pragma once
 
-#include <cuda_runtime.h>
-
 #include <type_traits>
 
+#include "../detail/launch.cuh"
 #include "../detail/transform/bodies.cuh"
 #include "../detail/transform/request.cuh"
 #include "../detail/zip.cuh"
@@ -13,26 +12,14 @@
 namespace wl {
 namespace detail {
 
-template <class Body>
-__global__ void __launch_bounds__(transform_threads) transform_kernel(const __grid_constant__ Body body) {
-  body(blockIdx.x, threadIdx.x);
-}
-
 template <class Function, class Dst, int Rank, class... Inputs, int... InputRanks>
 cudaError_t transform_views(const Function& function, cudaStream_t stream, const view<Dst, Rank>& dst,
                             const view<Inputs, InputRanks>&... inputs) {
   const auto request = request_transform(dst, inputs...);
   if (request.error != nullptr) return cudaErrorInvalidValue;
-  cudaError_t status = cudaSuccess;
-  launch_transform<remove_const<Dst>, remove_const<Inputs>...>(request.layout, function, [&](auto body) {
-    void (*kernel)(decltype(body)) = transform_kernel<decltype(body)>;
-    void* arguments[] = {&body};
-    // Unlike <<<>>>, this returns the launch's own status.
-    status = cudaLaunchKernel(reinterpret_cast<const void*>(kernel), body.blocks(), transform_threads,
-                              arguments, 0, stream);
-    return status == cudaSuccess;
-  });
-  return status;
+  stream_launcher launcher{stream};
+  launch_transform<remove_const<Dst>, remove_const<Inputs>...>(request.layout, function, launcher);
+  return launcher.status;
 }
 
 // function(parts...) for a zip, and function(part) for anything else. zipped::apply may run on the GPU, and

@@ -9,7 +9,7 @@ void copies(float* floats, const double* doubles, int* ints, short* shorts) {
   wl::copy(floats, ints, 4);
   // error: the views have different ranks
   wl::copy(wl::view(floats, {2, 2}), wl::view(floats, {4}));
-  // error: wl::copy takes up to 8 dimensions
+  // error: up to 8 dimensions here: loop over
   wl::copy(wl::view(ints, {1, 1, 1, 1, 1, 1, 1, 1, 1}), wl::view(ints, {1, 1, 1, 1, 1, 1, 1, 1, 1}));
   // error: the view has no such dimension
   wl::view(shorts, {2, 2}).flip<2>();

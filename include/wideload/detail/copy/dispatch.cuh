@@ -116,10 +116,11 @@ bool launch_part(const copy_layout& layout, Launcher& launcher) {
   return plan ? launch_tiles(*plan, grain, launcher) : launch_units(layout, launcher);
 }
 
-// For a simplified layout that is not empty. False once a launch has failed.
+// For a simplified layout of bytes that is not empty. False once a launch has failed.
 template <class Launcher>
-bool launch_copy(const copy_layout& layout, Launcher& launcher, index_t limit = most_bytes_per_launch) {
-  return for_each_part(layout, limit, [&](const copy_layout& part) { return launch_part(part, launcher); });
+bool launch_copy(const strided_layout<2>& bytes, Launcher& launcher, index_t limit = most_bytes_per_launch) {
+  return for_each_part(bytes, limit,
+                       [&](const auto& part) { return launch_part(copy_layout(part), launcher); });
 }
 
 }  // namespace wl::detail

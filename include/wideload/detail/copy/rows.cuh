@@ -10,7 +10,7 @@ template <int Grain>
 class row_copy {
  public:
   explicit row_copy(const copy_layout& layout)
-      : source_{layout.src_range()}, row_bytes_(static_cast<int>(layout.run)), rows_(layout) {
+      : source_{layout.src_range}, row_bytes_(static_cast<int>(layout.run)), rows_(layout) {
     // Counting chunks from the row's sector keeps two warps from each writing half of one.
     const int alignment = layout.run >= 256 ? sector_bytes : chunk_bytes;
     const index_t padded_row = round_up(layout.greatest_dst_phase(alignment) + layout.run, alignment);
@@ -19,10 +19,10 @@ class row_copy {
     chunks_ = static_cast<u32>(layout.bytes() / layout.run * chunks_per_row_.value());
   }
 
-  u32 blocks() const { return static_cast<u32>(divide_up(chunks_, copy_threads)); }
+  u32 blocks() const { return static_cast<u32>(divide_up(chunks_, block_threads)); }
 
   WL_HOST_DEVICE void operator()(u32 block, u32 thread) const {
-    u32 index = block * copy_threads + thread;
+    u32 index = block * block_threads + thread;
     if (index >= chunks_) return;
     const int column = static_cast<int>(chunks_per_row_.split(index));
     const address_pair row = rows_.find(index);

@@ -25,7 +25,7 @@ inline std::optional<int> square_lines(const copy_layout& layout) {
 template <int Grain>
 class square_copy {
   static constexpr int side = square_side(Grain);
-  static constexpr int rows_at_once = copy_threads / side;
+  static constexpr int rows_at_once = block_threads / side;
   static constexpr int per_thread = side / rows_at_once;
   static constexpr int pitch = (side + 1) * Grain;
 

@@ -159,7 +159,7 @@ inline std::optional<tile_plan> plan_tiles(const copy_layout& layout, copy_layou
 
   const index_t line_tiles = divide_up(line.extent, lines);
   plan.batches = run_finder(rest);
-  plan.source = {layout.src_range()};
+  plan.source = {layout.src_range};
   plan.lines = static_cast<int>(line.extent);
   plan.line_dst_stride = line.dst_stride;
   plan.item_bytes = divisor(item_bytes);

@@ -101,7 +101,7 @@ class tile_copy {
   WL_HOST_DEVICE void for_each_source_chunk(const tile& t, u32 thread, const Copy& copy) const {
     const u32 chunks = t.segments * plan_.segment_chunks.value();
     WL_NO_UNROLL
-    for (u32 index = thread; index < chunks; index += copy_threads) {
+    for (u32 index = thread; index < chunks; index += block_threads) {
       u32 segment = index;
       const u32 offset = plan_.segment_chunks.split(segment) * chunk_bytes;
       const u32 start = static_cast<u32>(t.src & 15) + segment * plan_.segment_pitch;
@@ -116,7 +116,7 @@ class tile_copy {
   WL_HOST_DEVICE void store_chunks(const tile& t, u32 thread, address shared) const {
     const u32 groups = plan_.line.count * (plan_.window / least_window);
     WL_NO_UNROLL
-    for (u32 group = thread / lanes_per_line; group < groups; group += copy_threads / lanes_per_line) {
+    for (u32 group = thread / lanes_per_line; group < groups; group += block_threads / lanes_per_line) {
       u32 along = group;
       const u32 line = plan_.tile_lines.split(along);
       const u64 line_start = t.dst + line * static_cast<u64>(plan_.line_dst_stride);

@@ -15,15 +15,15 @@ class unit_copy {
   explicit unit_copy(const copy_layout& layout)
       : units_per_run_(layout.run / Grain), units_(static_cast<u32>(layout.bytes() / Grain)), runs_(layout) {}
 
-  u32 blocks() const { return static_cast<u32>(divide_up(units_, copy_threads * per_thread)); }
+  u32 blocks() const { return static_cast<u32>(divide_up(units_, block_threads * per_thread)); }
 
   WL_HOST_DEVICE void operator()(u32 block, u32 thread) const {
-    const u32 first = block * (copy_threads * per_thread) + thread;
+    const u32 first = block * (block_threads * per_thread) + thread;
     u32 run[per_thread];
     u32 offset[per_thread];
     WL_UNROLL
     for (int i = 0; i < per_thread; ++i) {
-      run[i] = first + i * copy_threads;
+      run[i] = first + i * block_threads;
       offset[i] = units_per_run_.split(run[i]) * Grain;
     }
     address_pair at[per_thread];
@@ -32,12 +32,12 @@ class unit_copy {
     words<Grain> value[per_thread] = {};
     WL_UNROLL
     for (int i = 0; i < per_thread; ++i) {
-      if (first + i * copy_threads >= units_) continue;
+      if (first + i * block_threads >= units_) continue;
       value[i] = load_words<Grain, space::global>(global_address(at[i].src + offset[i]));
     }
     WL_UNROLL
     for (int i = 0; i < per_thread; ++i) {
-      if (first + i * copy_threads >= units_) continue;
+      if (first + i * block_threads >= units_) continue;
       store_words<Grain, space::global>(global_address(at[i].dst + offset[i]), value[i]);
     }
   }

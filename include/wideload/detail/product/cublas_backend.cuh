@@ -3,7 +3,7 @@
 
 #include <cublas_v2.h>
 
-#include "../copy/launch.cuh"
+#include "../launch.cuh"
 #include "problem.cuh"
 
 namespace wl::detail {

@@ -2,7 +2,7 @@
 // a product, since at a thousand rows a launch costs as much as the copy.
 #pragma once
 
-#include "../copy/indexing.cuh"
+#include "../body.cuh"
 #include "problem.cuh"
 
 namespace wl::detail {
@@ -28,14 +28,14 @@ class packing {
     j.padded_columns = divisor(to.columns);
     j.chunks = static_cast<u32>(j.chunks_per_column.value() * to.columns * batches);
     j.first_block = blocks_;
-    blocks_ += static_cast<u32>(divide_up(j.chunks, copy_threads));
+    blocks_ += static_cast<u32>(divide_up(j.chunks, block_threads));
   }
 
   u32 blocks() const { return blocks_; }
 
   WL_HOST_DEVICE void operator()(u32 block, u32 thread) const {
     const job& j = jobs_[(block >= jobs_[1].first_block ? 1 : 0) + (block >= jobs_[2].first_block ? 1 : 0)];
-    const u32 index = (block - j.first_block) * copy_threads + thread;
+    const u32 index = (block - j.first_block) * block_threads + thread;
     if (index >= j.chunks) return;
     u32 batch = index;
     const index_t offset = index_t{j.chunks_per_column.split(batch)} * chunk_bytes;

@@ -129,10 +129,10 @@ struct strip_gather {
   bool repeats;  // Each row of A is gathered once for every class. A column of B belongs to one.
 
   WL_HOST_DEVICE u32 size() const { return lines * (repeats ? classes.period : 1) * strip_depth; }
-  u32 blocks() const { return static_cast<u32>(divide_up(size(), copy_threads)); }
+  u32 blocks() const { return static_cast<u32>(divide_up(size(), block_threads)); }
 
   WL_HOST_DEVICE void operator()(u32 block, u32 thread) const {
-    const u32 index = block * copy_threads + thread;
+    const u32 index = block * block_threads + thread;
     if (index >= size()) return;
     const int step = static_cast<int>(index % strip_depth);
     const u32 line = index / strip_depth;
@@ -158,14 +158,14 @@ struct sum_rounding {
   float beta;
 
   static constexpr int per_thread = 4;
-  u32 blocks() const { return static_cast<u32>(divide_up(size, copy_threads * per_thread)); }
+  u32 blocks() const { return static_cast<u32>(divide_up(size, block_threads * per_thread)); }
 
   WL_HOST_DEVICE void operator()(u32 block, u32 thread) const {
     float value[per_thread] = {};
     T* place[per_thread] = {};
     WL_UNROLL
     for (int i = 0; i < per_thread; ++i) {
-      u32 column = (block * per_thread + i) * copy_threads + thread;
+      u32 column = (block * per_thread + i) * block_threads + thread;
       if (column >= size) continue;
       const u32 row = rows.split(column);
       place[i] = c + column * ldc + row;

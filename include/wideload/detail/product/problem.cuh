@@ -1,7 +1,7 @@
 // A matrix product in BLAS's terms, and why one would be refused.
 #pragma once
 
-#include "../copy/request.cuh"
+#include "../layout/overlap.cuh"
 
 namespace wl {
 
@@ -88,12 +88,11 @@ struct product {
     return x.data + ((batches - 1) * x.stride + (x.columns - 1) * x.ld + x.rows) * element;
   }
 
-  // A matrix as the destination of a copy, whose checks then apply to it.
-  copy_layout layout_of(const stored_matrix& x) const {
-    copy_layout layout{x.data, x.data, x.rows * element, 0, {}};
-    if (x.columns > 1) layout.append({x.columns, x.ld * element, 0});
-    if (batches > 1) layout.append({batches, x.stride * element, 0});
-    return layout;
+  strided_layout<1> layout_of(const stored_matrix& x) const {
+    return {{x.data},
+            {element},
+            3,
+            {{x.rows, {element}}, {x.columns, {x.ld * element}}, {batches, {x.stride * element}}}};
   }
 };
 
@@ -102,16 +101,10 @@ inline bool is_addressable(const stored_matrix& x, index_t batches) {
   return times(x.columns, x.ld) + times(batches, x.stride) < 0x1p52;
 }
 
-// Counts up from the first byte of one and down from the last byte of the other.
 inline bool share_bytes(const product& p, const stored_matrix& first, const stored_matrix& second) {
+  // A product may take only microseconds, so the usual case is settled before any layout is built.
   if (p.end_of(first) <= second.data || p.end_of(second) <= first.data) return false;
-  const copy_layout x = p.layout_of(first), y = p.layout_of(second);
-  stride_equation meeting;
-  meeting.add(1, x.run - 1 + y.run - 1);
-  for (const copy_layout* layout : {&x, &y}) {
-    for (const copy_dimension& dimension : *layout) meeting.add(dimension.dst_stride, dimension.extent - 1);
-  }
-  return meeting.reaches(static_cast<index_t>(p.end_of(second) - 1 - first.data)) != overlap::no;
+  return destination_overlaps(p.layout_of(first), p.layout_of(second), 0) != overlap::no;
 }
 
 // Null for a product that can be computed.

@@ -13,13 +13,9 @@ namespace wl::detail {
 // Slots for each thread: enough that it has 16 bytes of loads in flight, which is what DRAM needs.
 constexpr int slots_per_thread(int input_bytes) { return input_bytes >= 16 ? 1 : input_bytes >= 8 ? 2 : 4; }
 
-WL_HOST_DEVICE address in_global(u64 generic) {
-  return address_in<space::global>(reinterpret_cast<const void*>(generic));
-}
-
 template <class T>
 WL_HOST_DEVICE words<sizeof(T)> load_global(u64 at) {
-  return load_in_pieces<sizeof(T), grain_of<T, alignof(T)>, space::global>(in_global(at));
+  return load_in_pieces<sizeof(T), grain_of<T, alignof(T)>, space::global>(global_address(at));
 }
 
 // An input of vector_transform.
@@ -27,7 +23,7 @@ class vector_input {
  public:
   vector_input() = default;
   template <int Operands>
-  vector_input(const transform_layout<Operands>& layout, int operand, int lanes)
+  vector_input(const strided_layout<Operands>& layout, int operand, int lanes)
       : stride_(layout.dimensions[0].stride[operand]) {
     const u64 bytes = static_cast<u64>(lanes) * layout.element_bytes[operand];
     const byte_range range = layout.range(operand);
@@ -44,7 +40,7 @@ class vector_input {
     const u64 at = row + first * stride_;
     loaded_vector<T, Lanes, alignof(T)> result{};
     if (at - first_wide_ < wide_starts_) {
-      const address low = in_global(at) & (0 - address{bytes});
+      const address low = global_address(at) & (0 - address{bytes});
       result.phase = static_cast<int>(at & (bytes - 1));
       result.low = load_words<bytes, space::global>(low);
       if (result.phase != 0) result.high = load_words<bytes, space::global>(low + bytes);
@@ -76,17 +72,17 @@ class vector_transform {
   static constexpr int per_thread = slots_per_thread(lanes * (0 + ... + sizeof(Inputs)));
 
  public:
-  static bool suits(const transform_layout<operands>& layout) {
+  static bool suits(const strided_layout<operands>& layout) {
     if (!layout.has_contiguous_rows(0) || !layout.is_aligned(0, sizeof(Dst))) return false;
     // Short rows that end inside vectors are mostly edges. On an H100, elements win at a length of 7.
     return layout.row_length() > 8 || slots_per_row(layout, bytes) * lanes == layout.row_length();
   }
 
-  vector_transform(const transform_layout<operands>& layout, const Function& function)
+  vector_transform(const strided_layout<operands>& layout, const Function& function)
       : function_(function),
         length_(static_cast<int>(layout.row_length())),
-        // Counting from the row's 32-byte sector keeps two warps from each writing half of one.
-        phase_mask_((layout.row_length() * sizeof(Dst) >= 256 ? 32 : bytes) - 1),
+        // Counting from the row's sector keeps two warps from each writing half of one.
+        phase_mask_((layout.row_length() * sizeof(Dst) >= 256 ? sector_bytes : bytes) - 1),
         slots_(layout, slots_per_row(layout, phase_mask_ + 1), 2) {
     for (int i = 1; i < operands; ++i) inputs_[i] = vector_input(layout, i, lanes);
   }
@@ -94,17 +90,15 @@ class vector_transform {
   u32 blocks() const { return slots_.blocks(per_thread); }
 
   WL_HOST_DEVICE void operator()(u32 block, u32 thread) const {
-    run(block * (transform_threads * per_thread) + thread, std::index_sequence_for<Inputs...>{});
+    run(block * (block_threads * per_thread) + thread, std::index_sequence_for<Inputs...>{});
   }
 
  private:
-  static index_t slots_per_row(const transform_layout<operands>& layout, int alignment) {
-    index_t strides = alignment;
+  static index_t slots_per_row(const strided_layout<operands>& layout, int alignment) {
+    index_t strides = 0;
     for (int d = 1; d < layout.rank; ++d) strides |= layout.dimensions[d].stride[0];
-    const index_t step = strides & -strides;
-    const index_t greatest_phase = static_cast<index_t>(layout.origin[0] % step) + alignment - step;
-    const index_t reach = greatest_phase + layout.row_length() * index_t{sizeof(Dst)};
-    return (reach + alignment - 1) / alignment * (alignment / bytes);
+    const int phase = greatest_phase(layout.origin[0], strides, alignment);
+    return round_up(phase + layout.row_length() * index_t{sizeof(Dst)}, alignment) / bytes;
   }
 
   // Lanes [begin, end) of the vector at `dst`.
@@ -120,10 +114,10 @@ class vector_transform {
     work batch[per_thread] = {};
     WL_UNROLL
     for (int i = 0; i < per_thread; ++i) {
-      const slot<operands> at = slots_.find(first_slot + i * transform_threads);
+      const slot<operands> at = slots_.find(first_slot + i * block_threads);
       const int first = at.column * lanes - static_cast<int>((at.row[0] & phase_mask_) / sizeof(Dst));
       work& w = batch[i];
-      w.dst = in_global(at.row[0] + first * index_t{sizeof(Dst)}) & (0 - address{bytes});
+      w.dst = global_address(at.row[0] + first * index_t{sizeof(Dst)}) & (0 - address{bytes});
       w.begin = first < 0 ? -first : 0;
       w.end = !at.exists ? 0 : length_ - first < lanes ? length_ - first : lanes;
       if (w.begin >= w.end) continue;
@@ -168,13 +162,13 @@ class element_transform {
   static constexpr int per_thread = slots_per_thread((0 + ... + sizeof(Inputs)));
 
  public:
-  element_transform(const transform_layout<operands>& layout, const Function& function)
+  element_transform(const strided_layout<operands>& layout, const Function& function)
       : function_(function), row_(layout.dimensions[0]), slots_(layout, layout.row_length(), 3) {}
 
   u32 blocks() const { return slots_.blocks(per_thread); }
 
   WL_HOST_DEVICE void operator()(u32 block, u32 thread) const {
-    run(block * (transform_threads * per_thread) + thread, std::index_sequence_for<Inputs...>{});
+    run(block * (block_threads * per_thread) + thread, std::index_sequence_for<Inputs...>{});
   }
 
  private:
@@ -189,9 +183,9 @@ class element_transform {
     work batch[per_thread] = {};
     WL_UNROLL
     for (int i = 0; i < per_thread; ++i) {
-      const slot<operands> at = slots_.find(first_slot + i * transform_threads);
+      const slot<operands> at = slots_.find(first_slot + i * block_threads);
       if (!at.exists || at.column >= row_.extent) continue;
-      batch[i] = {in_global(at.row[0] + at.column * row_.stride[0]), true,
+      batch[i] = {global_address(at.row[0] + at.column * row_.stride[0]), true,
                   wl::zip(loaded_element<Inputs>{
                       load_global<Inputs>(at.row[I + 1] + at.column * row_.stride[I + 1])}...)};
     }
@@ -206,24 +200,24 @@ class element_transform {
   }
 
   Function function_;
-  transform_dimension<operands> row_;
+  strided_dimension<operands> row_;
   slot_finder<operands> slots_;
 };
 
 // With its padding, a launch of this many elements has fewer than 2^31 slots.
 inline constexpr index_t most_elements_per_launch = index_t{1} << 30;
 
-// Calls `launch(body)` for each part of a simplified layout, until one returns false.
-template <class Dst, class... Inputs, int Operands, class Function, class Launch>
-void launch_transform(const transform_layout<Operands>& layout, const Function& function,
-                      const Launch& launch, index_t limit = most_elements_per_launch) {
+// For a simplified layout. Stops once a launch has failed.
+template <class Dst, class... Inputs, int Operands, class Function, class Launcher>
+void launch_transform(const strided_layout<Operands>& layout, const Function& function, Launcher& launcher,
+                      index_t limit = most_elements_per_launch) {
   if (layout.rank == 0) return;
-  for_each_part(layout, limit, [&](const transform_layout<Operands>& part) {
+  for_each_part(layout, limit, [&](const strided_layout<Operands>& part) {
     if constexpr (have_vectors<Dst, Inputs...>) {
       using by_vectors = vector_transform<Function, Dst, Inputs...>;
-      if (by_vectors::suits(part)) return launch(by_vectors(part, function));
+      if (by_vectors::suits(part)) return launcher.launch(by_vectors(part, function));
     }
-    return launch(element_transform<Function, Dst, Inputs...>(part, function));
+    return launcher.launch(element_transform<Function, Dst, Inputs...>(part, function));
   });
 }
 

@@ -1,12 +1,10 @@
 // From a thread's number to its place in the views. Each row is cut into slots of one vector or one element.
 #pragma once
 
-#include "../copy/indexing.cuh"
-#include "layout.cuh"
+#include "../body.cuh"
+#include "../layout/strided.cuh"
 
 namespace wl::detail {
-
-inline constexpr int transform_threads = 256;
 
 template <int Operands>
 struct slot {
@@ -21,14 +19,14 @@ struct slot {
 template <int Operands>
 class slot_finder {
  public:
-  slot_finder(transform_layout<Operands> layout, index_t slots_per_row, int tile_width_log2)
+  slot_finder(strided_layout<Operands> layout, index_t slots_per_row, int tile_width_log2)
       : rows_(static_cast<u32>(layout.elements() / layout.row_length())),
         inner_rank_(std::max(layout.rank - 2, 0)) {
     const int across = transposed_dimension(layout);
-    if (across != 0 && layout.row_length() >= 32 && rows_ >= u32{transform_threads} >> tile_width_log2) {
+    if (across != 0 && layout.row_length() >= 32 && rows_ >= u32{block_threads} >> tile_width_log2) {
       std::swap(layout.dimensions[1], layout.dimensions[across]);
       width_log2_ = tile_width_log2;
-      while (1 << (width_log2_ + height_log2_) < transform_threads) ++height_log2_;
+      while (1 << (width_log2_ + height_log2_) < block_threads) ++height_log2_;
     }
     const index_t tiles_across = ((slots_per_row - 1) >> width_log2_) + 1;
     tiles_across_ = divisor(tiles_across);
@@ -43,7 +41,7 @@ class slot_finder {
     }
   }
 
-  u32 blocks(int slots_per_thread) const { return (slots_ - 1) / (transform_threads * slots_per_thread) + 1; }
+  u32 blocks(int slots_per_thread) const { return (slots_ - 1) / (block_threads * slots_per_thread) + 1; }
 
   // The column may lie past the end of the row.
   WL_HOST_DEVICE slot<Operands> find(u32 number) const {
@@ -62,7 +60,7 @@ class slot_finder {
 
  private:
   // The dimension in which an input is densest, if that is not along the rows; or else 0.
-  static int transposed_dimension(const transform_layout<Operands>& layout) {
+  static int transposed_dimension(const strided_layout<Operands>& layout) {
     for (int input = 1; input < Operands; ++input) {
       const auto distance = [&](int d) { return std::abs(layout.dimensions[d].stride[input]); };
       int densest = 0;
@@ -95,7 +93,7 @@ class slot_finder {
   divisor tiles_across_;
   u64 origin_[Operands] = {};
   index_t outermost_[Operands] = {};
-  inner_dimension inner_[max_copy_rank - 2] = {};  // Rarely read, so last, out of the constant cache's way.
+  inner_dimension inner_[max_view_rank - 2] = {};  // Rarely read, so last, out of the constant cache's way.
 };
 
 }  // namespace wl::detail

@@ -1,11 +1,11 @@
-// Whether a copy would write a byte twice, or write a byte that it reads. Two bytes coincide when a sum of
+// Whether a kernel would write a byte twice, or write a byte that it reads. Two bytes coincide when a sum of
 // strides, each taken a bounded number of times, reaches a distance, so both questions are one equation.
 #pragma once
 
 #include <algorithm>
 #include <numeric>
 
-#include "layout.cuh"
+#include "strided.cuh"
 
 namespace wl::detail {
 
@@ -103,40 +103,42 @@ class stride_equation {
     return overlap::no;
   }
 
-  term terms_[2 * max_copy_rank + 1] = {};
+  term terms_[2 * max_rank + 1] = {};
   int size_ = 0;
 };
 
 // For a simplified layout. Two indices that collide have a last dimension in which they differ; try each.
-inline overlap destination_overlaps_itself(const copy_layout& layout) {
+template <int Operands>
+overlap destination_overlaps_itself(const strided_layout<Operands>& layout) {
+  index_t reach = layout.element_bytes[0] - 1;
   stride_equation differences;  // Of the dimensions so far, from -reach to reach, shifted up by reach.
-  differences.add(1, 2 * (layout.run - 1));
-  index_t reach = layout.run - 1;
-  for (const copy_dimension& dimension : layout) {
-    if (dimension.dst_stride <= reach) {
+  differences.add(1, 2 * reach);
+  for (const auto& d : layout) {
+    if (d.extent > 1 && d.stride[0] <= reach) {
       stride_equation collision = differences;
-      collision.add(dimension.dst_stride, dimension.extent - 2);
-      const overlap answer = collision.reaches(reach - dimension.dst_stride);
+      collision.add(d.stride[0], d.extent - 2);
+      const overlap answer = collision.reaches(reach - d.stride[0]);
       if (answer != overlap::no) return answer;
     }
-    differences.add(dimension.dst_stride, 2 * (dimension.extent - 1));
-    reach += dimension.dst_stride * (dimension.extent - 1);
+    differences.add(d.stride[0], 2 * (d.extent - 1));
+    reach += d.stride[0] * (d.extent - 1);
   }
   return overlap::no;
 }
 
-// For a simplified layout. Counts up from the destination's first byte and down from the source's last.
-inline overlap source_overlaps_destination(const copy_layout& layout) {
-  const byte_range dst = layout.dst_range();
-  const byte_range src = layout.src_range();
-  if (dst.end <= src.begin || src.end <= dst.begin) return overlap::no;
+// The destination of `layout` against an operand of `other`. Counts up from the first byte of the one and
+// down from the last byte of the other.
+template <int Operands>
+overlap destination_overlaps(const strided_layout<Operands>& layout, const strided_layout<Operands>& other,
+                             int operand) {
+  const byte_range written = layout.range(0);
+  const byte_range read = other.range(operand);
+  if (written.end <= read.begin || read.end <= written.begin) return overlap::no;
   stride_equation meeting;
-  meeting.add(1, 2 * (layout.run - 1));
-  for (const copy_dimension& dimension : layout) {
-    meeting.add(dimension.dst_stride, dimension.extent - 1);
-    meeting.add(std::abs(dimension.src_stride), dimension.extent - 1);
-  }
-  return meeting.reaches(static_cast<index_t>(src.end - 1 - dst.begin));
+  meeting.add(1, layout.element_bytes[0] + other.element_bytes[operand] - 2);
+  for (const auto& d : layout) meeting.add(std::abs(d.stride[0]), d.extent - 1);
+  for (const auto& d : other) meeting.add(std::abs(d.stride[operand]), d.extent - 1);
+  return meeting.reaches(static_cast<index_t>(read.end - 1 - written.begin));
 }
 
 }  // namespace wl::detail

@@ -1,21 +1,21 @@
-// Runs a copy's body on the GPU.
+// Runs a body on the GPU.
 #pragma once
 
 #include <cuda_runtime.h>
 
-#include "indexing.cuh"
+#include "body.cuh"
 
 namespace wl::detail {
 
 template <class Body>
-__global__ void __launch_bounds__(copy_threads) copy_kernel(const __grid_constant__ Body body) {
+__global__ void __launch_bounds__(block_threads) body_kernel(const __grid_constant__ Body body) {
   body(blockIdx.x, threadIdx.x);
 }
 
 template <class Body>
-__global__ void __launch_bounds__(copy_threads) staged_copy_kernel(const __grid_constant__ Body body) {
-  extern __shared__ uint4 wl_copy_tile[];
-  const address shared = address_in<space::shared>(wl_copy_tile);
+__global__ void __launch_bounds__(block_threads) staged_kernel(const __grid_constant__ Body body) {
+  extern __shared__ uint4 wl_staged_tile[];
+  const address shared = address_in<space::shared>(wl_staged_tile);
   const auto tile = body.locate(blockIdx.x);
   body.load(tile, threadIdx.x, shared);
   __syncthreads();
@@ -28,12 +28,12 @@ struct stream_launcher {
 
   template <class Body>
   bool launch(Body body) {
-    return start(copy_kernel<Body>, body, 0);
+    return start(body_kernel<Body>, body, 0);
   }
 
   template <class Body>
   bool launch_staged(Body body) {
-    return start(staged_copy_kernel<Body>, body, body.shared_bytes());
+    return start(staged_kernel<Body>, body, body.shared_bytes());
   }
 
  private:
@@ -41,7 +41,7 @@ struct stream_launcher {
   template <class Body>
   bool start(void (*kernel)(Body), Body& body, int shared_bytes) {
     void* arguments[] = {&body};
-    status = cudaLaunchKernel(reinterpret_cast<const void*>(kernel), body.blocks(), copy_threads, arguments,
+    status = cudaLaunchKernel(reinterpret_cast<const void*>(kernel), body.blocks(), block_threads, arguments,
                               shared_bytes, stream);
     return status == cudaSuccess;
   }

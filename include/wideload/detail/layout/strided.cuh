@@ -1,0 +1,132 @@
+// Views of equal extents as addresses and strides in bytes. Operand 0 is the destination.
+#pragma once
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "../config.cuh"
+
+namespace wl::detail {
+
+inline constexpr int max_view_rank = 8;
+inline constexpr int max_rank = max_view_rank + 1;  // A copy adds a dimension for the bytes of an element.
+
+struct byte_range {
+  u64 begin;
+  u64 end;
+};
+
+template <int Operands>
+struct strided_dimension {
+  index_t extent;
+  index_t stride[Operands];
+};
+
+template <int Operands>
+struct strided_layout {
+  using dimension = strided_dimension<Operands>;
+
+  u64 origin[Operands] = {};  // Addresses of index 0.
+  int element_bytes[Operands] = {};
+  int rank = 0;
+  dimension dimensions[max_rank] = {};  // A row runs along the first.
+
+  const dimension* begin() const { return dimensions; }
+  const dimension* end() const { return dimensions + rank; }
+
+  void append(const dimension& d) { dimensions[rank++] = d; }
+
+  index_t row_length() const { return dimensions[0].extent; }
+  bool has_contiguous_rows(int operand) const {
+    return dimensions[0].stride[operand] == element_bytes[operand];
+  }
+
+  index_t elements() const {
+    index_t product = 1;
+    for (const dimension& d : *this) product *= d.extent;
+    return product;
+  }
+
+  // From an operand's first byte to just past its last.
+  byte_range range(int operand) const {
+    byte_range result{origin[operand], origin[operand] + element_bytes[operand]};
+    for (const dimension& d : *this) {
+      const index_t reach = (d.extent - 1) * d.stride[operand];
+      (reach < 0 ? result.begin : result.end) += reach;
+    }
+    return result;
+  }
+
+  // Whether a power of two divides the address of each of an operand's elements.
+  bool is_aligned(int operand, int bytes) const {
+    u64 bits = origin[operand];
+    for (const dimension& d : *this) bits |= d.extent > 1 ? d.stride[operand] : 0;
+    return bits % bytes == 0;
+  }
+
+  void move_origin(const dimension& along, index_t steps) {
+    for (int i = 0; i < Operands; ++i) origin[i] += steps * along.stride[i];
+  }
+};
+
+// The furthest past a multiple of `alignment` that some strides, given as their bitwise or, lead from
+// `origin`.
+inline int greatest_phase(u64 origin, index_t strides, int alignment) {
+  strides |= alignment;
+  const int step = static_cast<int>(strides & -strides);
+  return static_cast<int>(origin % step) + alignment - step;
+}
+
+// The same elements in the fewest dimensions, at least one, in the order of their destination strides, none
+// of which is negative.
+template <int Operands>
+strided_layout<Operands> simplified(strided_layout<Operands> layout) {
+  int sorted = 0;
+  for (strided_dimension<Operands> d : layout) {
+    if (d.extent == 1) continue;
+    if (d.stride[0] < 0) {
+      layout.move_origin(d, d.extent - 1);
+      for (index_t& stride : d.stride) stride = -stride;
+    }
+    int at = sorted++;
+    for (; at > 0 && layout.dimensions[at - 1].stride[0] > d.stride[0]; --at) {
+      layout.dimensions[at] = layout.dimensions[at - 1];
+    }
+    layout.dimensions[at] = d;
+  }
+
+  layout.rank = 1;
+  if (sorted == 0) layout.dimensions[0] = {1, {}};
+  for (int at = 1; at < sorted; ++at) {
+    const strided_dimension<Operands> d = layout.dimensions[at];
+    strided_dimension<Operands>& inner = layout.dimensions[layout.rank - 1];
+    const auto continues = [&](index_t outer_stride, index_t stride) {
+      return outer_stride == inner.extent * stride;
+    };
+    if (std::equal(d.stride, d.stride + Operands, inner.stride, continues)) {
+      inner.extent *= d.extent;
+    } else {
+      layout.append(d);
+    }
+  }
+  return layout;
+}
+
+// Calls `visit` on simplified parts of at most `limit` elements, so that a kernel counts in 32 bits. Stops at
+// the first false.
+template <int Operands, class Visit>
+bool for_each_part(const strided_layout<Operands>& layout, index_t limit, const Visit& visit) {
+  if (layout.elements() <= limit) return visit(layout);
+  const auto* longest = std::max_element(layout.begin(), layout.end(),
+                                         [](const auto& a, const auto& b) { return a.extent < b.extent; });
+  // Cutting at a round number keeps the second part as well aligned as the first.
+  const index_t half = longest->extent >= 256 ? longest->extent / 256 * 128 : longest->extent / 2;
+  strided_layout<Operands> first = layout;
+  strided_layout<Operands> second = layout;
+  first.dimensions[longest - layout.begin()].extent = half;
+  second.dimensions[longest - layout.begin()].extent -= half;
+  second.move_origin(*longest, half);
+  return for_each_part(simplified(first), limit, visit) && for_each_part(simplified(second), limit, visit);
+}
+
+}  // namespace wl::detail
