@@ -32,9 +32,10 @@ def _backend(*arrays: Any) -> Any:
 
 def copy(dst: Array, src: Array) -> None:
     """Writes `src` into `dst`, which has the same shape and type and any strides."""
-    if _needs_gradient(dst, src):
+    backend = _backend(dst, src)
+    if backend is not _operations and _needs_gradient(dst, src):
         raise RuntimeError("copy writes in place and records no gradient: use contiguous, or torch.no_grad()")
-    _backend(dst, src).copy(dst, src)
+    backend.copy(dst, src)
 
 
 def contiguous(x: Array) -> Array:

@@ -80,15 +80,15 @@ inline bool squares_win(const copy_layout& layout, int line_dimension) {
   return phases % sector_bytes == 0 && 10 * items * lines >= 9 * covered;
 }
 
-// Small tiles keep the blocks in flight close together in DRAM. Only a tile that is cut on all four sides
-// needs to be larger, to spread the cost of its edges.
+// Small tiles keep the blocks in flight close together in DRAM. Larger ones are for narrow units, which take
+// longer to gather while no load is in flight, and for tiles that are cut on all four sides.
 inline tile_sizes tile_sizes_for(const copy_layout& layout) {
   const auto payload = [&](index_t most) {
     return static_cast<int>(std::clamp<index_t>(layout.bytes() / 1024, 4096, most));
   };
   const copy_dimension* across = transposed_dimension(layout);
   if (across == nullptr || std::min(across->extent, layout.dimensions[0].extent) <= 16)
-    return {payload(8192), 256, 256};
+    return {payload(layout.grain() == 1 ? 16384 : layout.grain() == 2 ? 12288 : 8192), 256, 256};
   // With short bands, the blocks in flight read whole rows of the source, if those are short enough.
   if (across->extent * std::abs(across->src_stride) <= 16384) return {payload(16384), 384, 16};
   return {payload(16384), 192, 1024};

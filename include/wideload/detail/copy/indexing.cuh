@@ -27,11 +27,12 @@ class run_finder {
     }
   }
 
-  // Several at once, so that a dimension's numbers are fetched once. Uses up `run`.
+  // The addresses `offset` bytes into each run. Several at once, so that a dimension's numbers are fetched
+  // once. Uses up `run`.
   template <int N>
-  WL_HOST_DEVICE void find(u32 (&run)[N], address_pair (&found)[N]) const {
+  WL_HOST_DEVICE void find(u32 (&run)[N], const u32 (&offset)[N], address_pair (&found)[N]) const {
     WL_UNROLL
-    for (int i = 0; i < N; ++i) found[i] = origin_;
+    for (int i = 0; i < N; ++i) found[i] = {origin_.dst + offset[i], origin_.src + offset[i]};
     WL_NO_UNROLL
     for (int d = 0; d < inner_rank_; ++d) {
       WL_UNROLL
@@ -44,7 +45,7 @@ class run_finder {
   WL_HOST_DEVICE address_pair find(u32 run) const {
     u32 runs[] = {run};
     address_pair found[1];
-    find(runs, found);
+    find(runs, {0}, found);
     return found[0];
   }
 

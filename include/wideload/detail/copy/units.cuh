@@ -27,18 +27,18 @@ class unit_copy {
       offset[i] = units_per_run_.split(run[i]) * Grain;
     }
     address_pair at[per_thread];
-    runs_.find(run, at);
+    runs_.find(run, offset, at);
 
     words<Grain> value[per_thread] = {};
     WL_UNROLL
     for (int i = 0; i < per_thread; ++i) {
       if (first + i * block_threads >= units_) continue;
-      value[i] = load_words<Grain, space::global>(global_address(at[i].src + offset[i]));
+      value[i] = load_words<Grain, space::global>(global_address(at[i].src));
     }
     WL_UNROLL
     for (int i = 0; i < per_thread; ++i) {
       if (first + i * block_threads >= units_) continue;
-      store_words<Grain, space::global>(global_address(at[i].dst + offset[i]), value[i]);
+      store_words<Grain, space::global>(global_address(at[i].dst), value[i]);
     }
   }
 

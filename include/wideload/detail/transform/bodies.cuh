@@ -37,7 +37,7 @@ class vector_input {
   template <class T, int Lanes>
   WL_HOST_DEVICE auto load(u64 row, int first, int begin, int end) const {
     constexpr int bytes = sizeof(T) * Lanes;
-    const u64 at = row + first * stride_;
+    u64 at = row + first * stride_;
     loaded_vector<T, Lanes, alignof(T)> result{};
     if (at - first_wide_ < wide_starts_) {
       const address low = global_address(at) & (0 - address{bytes});
@@ -46,9 +46,10 @@ class vector_input {
       if (result.phase != 0) result.high = load_words<bytes, space::global>(low + bytes);
     } else {
       words<sizeof(T)> lanes[Lanes] = {};
+      // Stepping one address takes fewer registers than computing each, which lets more blocks run at once.
       WL_UNROLL
-      for (int i = 0; i < Lanes; ++i) {
-        if (i >= begin && i < end) lanes[i] = load_global<T>(at + i * stride_);
+      for (int i = 0; i < Lanes; ++i, at += stride_) {
+        if (i >= begin && i < end) lanes[i] = load_global<T>(at);
       }
       WL_UNROLL
       for (int i = 0; i < Lanes; ++i) merge_piece(result.low, i * sizeof(T), lanes[i]);
