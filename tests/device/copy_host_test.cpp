@@ -104,7 +104,7 @@ TEST_F(CopyOnCpu, UnitsMatchTheReference) {
 TEST_F(CopyOnCpu, TilesMatchTheReference) {
   for (int i = 0; i < 1500; ++i) {
     const tile_sizes sizes{1024 << generator.between(0, 4), 32 << generator.between(0, 3),
-                           static_cast<int>(generator.between(1, 5))};
+                           static_cast<int>(generator.between(1, 500))};
     ASSERT_TRUE(copies(generator.next(40000), [&](const auto& given) {
       const copy_layout layout(given);
       const auto plan = plan_tiles(layout, sizes);

@@ -87,11 +87,18 @@ inline tile_sizes tile_sizes_for(const copy_layout& layout) {
     return static_cast<int>(std::clamp<index_t>(layout.bytes() / 1024, 4096, most));
   };
   const copy_dimension* across = transposed_dimension(layout);
-  if (across == nullptr || std::min(across->extent, layout.dimensions[0].extent) <= 16)
-    return {payload(layout.grain() == 1 ? 16384 : layout.grain() == 2 ? 12288 : 8192), 256, 256};
-  // With short bands, the blocks in flight read whole rows of the source, if those are short enough.
-  if (across->extent * std::abs(across->src_stride) <= 16384) return {payload(16384), 384, 16};
-  return {payload(16384), 192, 1024};
+  const index_t items = layout.dimensions[0].extent;
+  if (across == nullptr || std::min(across->extent, items) <= 16) {
+    const int grain = layout.grain();
+    return {payload(grain == 1 ? 16384 : grain == 2 ? 12288 : 8192), 256, 1 << 20};
+  }
+  // DRAM is fastest when the blocks in flight write whole lines. But a band that is longer than this pushes
+  // the cache lines that it cuts out of L2 before the next tiles use their other parts.
+  constexpr int longest_band = 36 * 1024;
+  // Failing that, short bands let the blocks in flight read whole rows of the source.
+  const index_t source_row = across->extent * std::abs(across->src_stride);
+  if (source_row <= (items > longest_band ? 12288 : 1024)) return {payload(16384), 384, 1024};
+  return {payload(16384), 192, longest_band};
 }
 
 inline bool has_wide_rows(const copy_layout& layout) {

@@ -69,7 +69,7 @@ struct tile_plan {
 struct tile_sizes {
   int payload;  // Bytes that a tile should move.
   int width;    // Of a transposed tile, in bytes of the source.
-  int band;     // Tiles.
+  int band;     // Items.
 };
 
 // Lays the axes out in shared memory for the counts that they have.
@@ -167,7 +167,7 @@ inline std::optional<tile_plan> plan_tiles(const copy_layout& layout, copy_layou
   plan.window = static_cast<int>(window);
   plan.tile_lines = divisor(lines);
   const index_t windows = divide_up(padded_line, window);
-  plan.bands = divisor(divide_up(windows, sizes.band));
+  plan.bands = divisor(divide_up(windows, divide_up(sizes.band * item_bytes, window)));
   plan.band = divisor(divide_up(windows, plan.bands.value()));
   plan.line_tiles = divisor(line_tiles);
   plan.blocks =
