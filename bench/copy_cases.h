@@ -108,7 +108,7 @@ inline std::vector<copy_case> transpose_sweep() {
       cases.push_back(transposed("transpose.columns." + name, element, other, side));
       cases.push_back(transposed("transpose.rows." + name, element, side, other));
     }
-    for (const int columns : {257, 1025, 4099, 8191, 16383, 65535}) {
+    for (const int columns : {201, 257, 1025, 4099, 8191, 16383, 65535}) {
       const std::string name = std::to_string(element) + "B." + std::to_string(columns);
       cases.push_back(transposed("transpose.odd." + name, element, gib / element / columns | 1, columns));
     }

@@ -60,10 +60,21 @@ const registration records([] {
   add_case("records.13", measure<float, 13>);
   add_case("records.32", measure<float, 32>);
   add_sweep_case("sweep.records.13-offset", measure<float, 13, 1>);
-  add_sweep_case("sweep.records.3-bytes", measure<unsigned char, 3>);
-  add_sweep_case("sweep.records.4-bytes", measure<unsigned char, 4>);
-  add_sweep_case("sweep.records.7-bytes", measure<unsigned char, 7>);
-  add_sweep_case("sweep.records.22-bytes", measure<unsigned short, 11>);
+  add_sweep_case("sweep.records.2-u8", measure<unsigned char, 2>);
+  add_sweep_case("sweep.records.3-u8", measure<unsigned char, 3>);
+  add_sweep_case("sweep.records.4-u8", measure<unsigned char, 4>);
+  add_sweep_case("sweep.records.7-u8", measure<unsigned char, 7>);
+  add_sweep_case("sweep.records.8-u8", measure<unsigned char, 8>);
+  add_sweep_case("sweep.records.16-u8", measure<unsigned char, 16>);
+  add_sweep_case("sweep.records.2-u16", measure<unsigned short, 2>);
+  add_sweep_case("sweep.records.3-u16", measure<unsigned short, 3>);
+  add_sweep_case("sweep.records.4-u16", measure<unsigned short, 4>);
+  add_sweep_case("sweep.records.8-u16", measure<unsigned short, 8>);
+  add_sweep_case("sweep.records.11-u16", measure<unsigned short, 11>);
+  add_sweep_case("sweep.records.1-f32", measure<float, 1>);
+  add_sweep_case("sweep.records.2-f32", measure<float, 2>);
+  add_sweep_case("sweep.records.4-f32", measure<float, 4>);
+  add_sweep_case("sweep.records.5-f32", measure<float, 5>);
 });
 
 }  // namespace

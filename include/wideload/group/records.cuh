@@ -62,9 +62,11 @@ WL_DEVICE void for_each_round(Group group, Operand array, index_t count, record_
 }
 
 // Without options, a small record is best left to the compiler, which need not pack its fields into words.
+// Finding a wider access at run time pays only from 8 bytes.
 template <class T, class Operand>
 inline constexpr bool is_plain_access =
-    is_small_record<T> && Operand::hints == no_hints && Operand::grain >= alignof(T);
+    is_small_record<T> && Operand::hints == no_hints && Operand::grain >= alignof(T) &&
+    (!have_vectors<T> || (sizeof(T) < 8 && Operand::grain < sizeof(T)));
 
 template <class Group>
 inline constexpr bool is_made_of_warps = is_one_of<Group, warp, block> || spans_blocks<Group>;
@@ -92,10 +94,10 @@ WL_DEVICE T load_record(Group group, From from, index_t count, record_buffer<T, 
   detail::words<sizeof(T)> bits{};
   if constexpr (!detail::are_records<Group, decltype(array), T>()) {
     // Reported above.
-  } else if constexpr (detail::have_vectors<T>) {  // The whole warp is at one phase, so it takes one branch.
-    if (group.rank() < count) return load_n<1>(from + group.rank(), 1, option<Hints>{}...)[0];
   } else if constexpr (detail::is_plain_access<T, decltype(array)>) {
     if (group.rank() < count) return from[group.rank()];
+  } else if constexpr (detail::have_vectors<T>) {  // The whole warp is at one phase, so it takes one branch.
+    if (group.rank() < count) return load_n<1>(from + group.rank(), 1, option<Hints>{}...)[0];
   } else if constexpr (detail::is_small_record<T>) {
     if (group.rank() < count) bits = array.load_element(index_t{group.rank()}).bits();
   } else {
@@ -120,11 +122,11 @@ WL_DEVICE void store_record(Group group, To to, const T& record, index_t count,
   const auto bits = detail::copy_bits<detail::words<sizeof(T)>>(record);
   if constexpr (!detail::are_records<Group, decltype(array), T>()) {
     // Reported above.
+  } else if constexpr (detail::is_plain_access<T, decltype(array)>) {
+    if (group.rank() < count) to[group.rank()] = record;
   } else if constexpr (detail::have_vectors<T>) {
     if (group.rank() < count)
       store_n(to + group.rank(), detail::copy_bits<vec<T, 1>>(bits), 1, option<Hints>{}...);
-  } else if constexpr (detail::is_plain_access<T, decltype(array)>) {
-    if (group.rank() < count) to[group.rank()] = record;
   } else if constexpr (detail::is_small_record<T>) {
     if (group.rank() < count) array.store_element(index_t{group.rank()}, bits);
   } else {

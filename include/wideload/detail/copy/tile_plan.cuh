@@ -140,6 +140,8 @@ inline std::optional<tile_plan> plan_tiles(const copy_layout& layout, copy_layou
   lines = std::clamp<index_t>(lines, 1, line.extent);
   index_t window = std::max<index_t>(sizes.payload / lines / least_window, 1) * least_window;
   for (;;) {
+    // Among a few tiles, a nearly empty last one costs more than cuts that are less well aligned.
+    if (line.extent <= 4 * lines) lines = divide_up(line.extent, divide_up(line.extent, lines));
     window = round_up(divide_up(padded_line, divide_up(padded_line, window)), least_window);
     plan.line.count = static_cast<int>(lines);
     plan.item.count =
