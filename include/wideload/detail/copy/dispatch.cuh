@@ -118,6 +118,9 @@ bool launch_part(const copy_layout& layout, Launcher& launcher) {
     if (grain >= 4 || sparse) return launch_units(layout, launcher);
   } else if (const std::optional<int> line = square_lines(layout); line && squares_win(layout, *line)) {
     return launch_squares(layout, *line, launcher);
+  } else if (grain == chunk_bytes && layout.dimensions[0].extent <= 16 &&
+             transposed_dimension(layout)->src_stride == layout.run) {
+    return launch_units(layout, launcher);  // A warp takes whole sectors from so few rows without staging.
   }
   const std::optional<tile_plan> plan = plan_tiles(layout, tile_sizes_for(layout));
   return plan ? launch_tiles(*plan, grain, launcher) : launch_units(layout, launcher);

@@ -141,9 +141,9 @@ inline std::optional<tile_plan> plan_tiles(const copy_layout& layout, copy_layou
   index_t window = std::max<index_t>(sizes.payload / lines / least_window, 1) * least_window;
   for (;;) {
     // Among a few tiles, a nearly empty last one costs more than cuts that are less well aligned.
-    if (line.extent <= 4 * lines) lines = divide_up(line.extent, divide_up(line.extent, lines));
+    const index_t cuts = divide_up(line.extent, lines);
+    plan.line.count = static_cast<int>(cuts <= 3 ? divide_up(line.extent, cuts) : lines);
     window = round_up(divide_up(padded_line, divide_up(padded_line, window)), least_window);
-    plan.line.count = static_cast<int>(lines);
     plan.item.count =
         static_cast<int>(std::min(item.extent, divide_up(window + plan.halo - 1, item_bytes) + 1));
     place_axes(plan, grain);
@@ -159,7 +159,7 @@ inline std::optional<tile_plan> plan_tiles(const copy_layout& layout, copy_layou
   choose_swizzle(plan, grain);
   plan.prefetch = transposes || !plan.item.segmented;
 
-  const index_t line_tiles = divide_up(line.extent, lines);
+  const index_t line_tiles = divide_up(line.extent, plan.line.count);
   plan.batches = run_finder(rest);
   plan.source = {layout.src_range};
   plan.lines = static_cast<int>(line.extent);
@@ -167,7 +167,7 @@ inline std::optional<tile_plan> plan_tiles(const copy_layout& layout, copy_layou
   plan.item_bytes = divisor(item_bytes);
   plan.unit_fraction = static_cast<u32>(divide_up(1 << unit_fraction_bits, unit.extent));
   plan.window = static_cast<int>(window);
-  plan.tile_lines = divisor(lines);
+  plan.tile_lines = divisor(plan.line.count);
   const index_t windows = divide_up(padded_line, window);
   plan.bands = divisor(divide_up(windows, divide_up(sizes.band * item_bytes, window)));
   plan.band = divisor(divide_up(windows, plan.bands.value()));
