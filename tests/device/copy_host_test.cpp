@@ -142,6 +142,28 @@ TEST_F(CopyOnCpu, CopiesInPartsPastTheLimitOfOneLaunch) {
   }
 }
 
+template <class T>
+tile_plan plan_of_transpose(index_t rows, index_t columns) {
+  const auto far_apart = [](u64 number) { return reinterpret_cast<T*>(number << 40); };
+  const auto source = wl::view(far_apart(2), {rows, columns}).transpose();
+  const copy_layout layout(request_copy(wl::view(far_apart(1), {columns, rows}), source).layout);
+  return plan_tiles(layout, tile_sizes_for(layout)).value();
+}
+
+TEST(TilePlan, ABandFitsInL2AndTakesWholeLinesIfItCan) {
+  EXPECT_EQ(plan_of_transpose<float>(16383, 16383).bands.value(), 1U);
+  EXPECT_EQ(plan_of_transpose<short>(8193, 8191).bands.value(), 1U);
+  EXPECT_GT(plan_of_transpose<float>(65489, 4099).bands.value(), 1U);
+}
+
+TEST(TilePlan, ARowOfAFewTilesLeavesNoneNearlyEmpty) {
+  for (index_t columns = 193; columns <= 512; ++columns) {
+    const tile_plan plan = plan_of_transpose<short>(1000001, columns);
+    const index_t last = columns - index_t{plan.line_tiles.value() - 1} * plan.line.count;
+    EXPECT_GE(2 * last, plan.line.count) << columns << " columns";
+  }
+}
+
 TEST(Divisor, DividesEveryNumberBelow2To31) {
   case_generator generator(2);
   for (int i = 0; i < 100000; ++i) {
