@@ -1,7 +1,7 @@
 #include "analysis/context.h"
 
-#include "analysis/algebra/prover.h"
 #include "analysis/naming.h"
+#include "prove/prover.h"
 
 namespace wideload::analysis {
 

@@ -1,11 +1,11 @@
 #pragma once
 
-#include "analysis/algebra/congruences.h"
-#include "analysis/algebra/expansion.h"
-#include "analysis/facts.h"
-#include "analysis/lanes/warp.h"
-#include "analysis/launch.h"
-#include "analysis/values/program.h"
+#include "lower/program.h"
+#include "model/facts.h"
+#include "model/launch.h"
+#include "prove/congruences.h"
+#include "prove/expansion.h"
+#include "simulate/warp.h"
 
 namespace wideload::analysis {
 

@@ -3,15 +3,15 @@
 #include <set>
 #include <unordered_map>
 
-#include "analysis/alignment.h"
 #include "analysis/context.h"
 #include "analysis/families.h"
 #include "analysis/naming.h"
-#include "analysis/neighbours.h"
 #include "analysis/pattern.h"
 #include "analysis/shared_layout.h"
-#include "analysis/tail.h"
 #include "input/sources.h"
+#include "rules/misaligned/judge.h"
+#include "rules/narrow_access/neighbours.h"
+#include "rules/tail_overrun/judge.h"
 #include "support/demangle.h"
 #include "support/text.h"
 

@@ -2,9 +2,9 @@
 
 #include <functional>
 
-#include "analysis/facts.h"
-#include "analysis/launch.h"
 #include "input/unit.h"
+#include "model/facts.h"
+#include "model/launch.h"
 
 namespace wideload::analysis {
 

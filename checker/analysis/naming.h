@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "analysis/algebra/polynomial.h"
-#include "analysis/lanes/warp.h"
+#include "prove/polynomial.h"
+#include "simulate/warp.h"
 
 namespace wideload::analysis {
 

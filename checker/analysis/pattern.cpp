@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "analysis/lanes/hardware.h"
 #include "analysis/naming.h"
+#include "simulate/hardware.h"
 #include "support/text.h"
 
 namespace wideload::analysis {

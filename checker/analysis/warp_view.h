@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "analysis/facts.h"
+#include "model/facts.h"
 
 namespace wideload::analysis {
 

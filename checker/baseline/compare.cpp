@@ -6,8 +6,8 @@
 #include <array>
 #include <set>
 
-#include "analysis/signature.h"
 #include "baseline/pair.h"
+#include "model/signature.h"
 #include "support/demangle.h"
 #include "support/text.h"
 

@@ -5,7 +5,7 @@
 #include <filesystem>
 #include <tuple>
 
-#include "analysis/signature.h"
+#include "model/signature.h"
 #include "support/text.h"
 
 namespace wideload::baseline {

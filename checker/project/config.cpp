@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "analysis/signature.h"
+#include "model/signature.h"
 
 namespace wideload::project {
 

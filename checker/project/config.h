@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "analysis/launch.h"
+#include "model/launch.h"
 
 namespace wideload::project {
 

@@ -4,7 +4,7 @@
 #include <set>
 #include <span>
 
-#include "analysis/signature.h"
+#include "model/signature.h"
 #include "report/excerpt.h"
 #include "rules/phrases.h"
 

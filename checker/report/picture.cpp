@@ -2,9 +2,9 @@
 
 #include <map>
 
-#include "analysis/lanes/hardware.h"
 #include "report/excerpt.h"
 #include "rules/phrases.h"
+#include "simulate/hardware.h"
 
 namespace wideload::report {
 namespace {

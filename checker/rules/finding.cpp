@@ -5,7 +5,7 @@
 #include <set>
 #include <tuple>
 
-#include "analysis/signature.h"
+#include "model/signature.h"
 
 namespace wideload::rules {
 namespace {

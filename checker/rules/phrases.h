@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "analysis/facts.h"
+#include "model/facts.h"
 
 namespace wideload::rules {
 

@@ -5,7 +5,7 @@
 #include <array>
 #include <string_view>
 
-#include "analysis/facts.h"
+#include "model/facts.h"
 #include "rules/finding.h"
 
 namespace wideload::rules {

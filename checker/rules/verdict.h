@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-#include "analysis/facts.h"
+#include "model/facts.h"
 #include "rules/finding.h"
 
 namespace wideload::rules {

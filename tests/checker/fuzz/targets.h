@@ -6,8 +6,8 @@
 #include <string_view>
 
 #include "analysis/kernel.h"
-#include "analysis/signature.h"
 #include "input/cubin.h"
+#include "model/signature.h"
 #include "ptx/memory_operand.h"
 #include "ptx/parser.h"
 #include "rules/verdict.h"

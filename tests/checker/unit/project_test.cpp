@@ -1,6 +1,6 @@
 #include <gmock/gmock.h>
 
-#include "analysis/signature.h"
+#include "model/signature.h"
 #include "project/flags.h"
 #include "support/demangle.h"
 #include "support/error.h"

@@ -5,8 +5,8 @@
 #include <map>
 
 #include "analysis/kernel.h"
-#include "analysis/values/program.h"
 #include "interpreter.h"
+#include "lower/program.h"
 #include "ptx/parser.h"
 #include "random_kernel.h"
 

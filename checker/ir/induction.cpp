@@ -1,0 +1,80 @@
+#include "ir/induction.h"
+
+namespace wideload::analysis {
+
+struct Induction::Walk {
+  std::vector<Value> steps;
+  bool every_iteration = true;  // Each step is taken exactly once.
+  int budget = 400;
+};
+
+bool Induction::leads_back(Value from, Value target, Walk& walk) {
+  if (from == target) return true;
+  const Node& node = graph_[from];
+  const int loop = graph_[target].loop;
+  if (node.loop < loop || --walk.budget < 0) return false;
+
+  // Of a step that changes, all that can be kept is the power of two that divides it.
+  const auto grain_of = [&](Value step) {
+    return graph_.constant(u64{1} << std::min(graph_[step].known.bits.trailing_zeros(), 63), node.width);
+  };
+  const auto through = [&](Value rest, Value step, bool subtracts) {
+    const std::size_t before = walk.steps.size();
+    if (!leads_back(rest, target, walk)) {
+      walk.steps.resize(before);
+      return false;
+    }
+    if (graph_[step].loop >= loop || node.op == Op::bit_xor) {
+      step = grain_of(step);
+      walk.every_iteration = false;
+    }
+    walk.steps.push_back(subtracts ? graph_.binary_with(Op::mul, step, -1) : step);
+    return true;
+  };
+  switch (node.op) {
+    case Op::add:
+    case Op::bit_xor:
+      return through(node.a, node.b, false) || through(node.b, node.a, false);
+    case Op::sub:
+      return through(node.a, node.b, true);
+    case Op::after_loop:
+      return leads_back(node.a, target, walk);
+    case Op::select:
+      walk.every_iteration = false;
+      return leads_back(node.b, target, walk) && leads_back(node.c, target, walk);
+    case Op::loop_value: {
+      walk.every_iteration = false;
+      const std::size_t before = walk.steps.size();
+      if (node.loop == loop || !leads_back(node.b, from, walk)) return false;
+      for (std::size_t at = before; at < walk.steps.size(); ++at) {
+        if (graph_[walk.steps[at]].loop >= loop) walk.steps[at] = grain_of(walk.steps[at]);
+      }
+      return leads_back(node.a, target, walk);
+    }
+    default:
+      return false;
+  }
+}
+
+Value Induction::closed_form(Value loop_value) {
+  const auto [entry, added] = forms_.try_emplace(loop_value, no_value);
+  const Node& node = graph_[loop_value];
+  Walk walk;
+  if (!added || !leads_back(node.b, loop_value, walk)) return entry->second;
+
+  if (!walk.every_iteration) {
+    std::ranges::sort(walk.steps);
+    walk.steps.erase(std::unique(walk.steps.begin(), walk.steps.end()), walk.steps.end());
+  }
+  graph_.current_loop = node.loop;
+  Value sum = node.a;
+  for (const Value step : walk.steps) {
+    const Value count = walk.every_iteration ? graph_.resize(graph_.loops[node.loop].counter, node.width)
+                                             : graph_.fresh(Op::counter, node.width,
+                                                            {Bits::any(node.width), {}, {}, from_iteration});
+    sum = graph_.binary(Op::add, sum, graph_.binary(Op::mul, step, count));
+  }
+  return entry->second = sum;
+}
+
+}  // namespace wideload::analysis

@@ -1,0 +1,62 @@
+// A kernel, with its calls inlined, as a graph of values and the instructions that rules ask about.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <vector>
+
+#include "ir/graph.h"
+#include "model/signature.h"
+#include "ptx/memory_operand.h"
+#include "ptx/module.h"
+
+namespace wideload::analysis {
+
+struct Access {
+  const ptx::Function* function = nullptr;
+  const ptx::Instruction* instruction = nullptr;
+  ptx::MemoryOperand operand;
+  Value address = no_value;  ///< None without a plain address, and in irreducible control flow.
+  Value guard = no_value;    ///< True whenever it runs.
+  int loop = -1;
+  int barriers_before = 0;
+  int used_bytes = 0;  ///< From the first to the last lane of a vector that is read afterwards.
+  const ptx::Instruction* call = nullptr;  ///< The innermost of the user's calls that leads to it.
+  bool is_next_row = false;                ///< Stands for the second row of a wmma fragment.
+};
+
+/// An operand whose register does not say what it holds, in an instruction that expects one sort of number.
+struct TypedUse {
+  const ptx::Instruction* instruction;
+  int position;
+  Value value;
+  Content expected;
+};
+
+struct KernelSetting {
+  std::vector<Parameter> parameters;
+  std::optional<ptx::Dimensions> block;
+  std::map<int, std::int64_t> shared_offsets;
+};
+
+struct Program {
+  const ptx::Module& module;
+  const ptx::Function& kernel;
+  KernelSetting setting;
+  Graph graph{};
+  std::vector<Access> accesses{};
+  std::vector<TypedUse> typed_uses{};
+  int axes = 1;                            ///< How many of threadIdx's x, y and z it looks at.
+  const ptx::Instruction* call = nullptr;  ///< The innermost of the user's calls that is being translated.
+  Value not_stopped = no_value;            ///< That no called function has trapped so far.
+  int barriers = 0;
+  bool has_stored_a_test = false;  ///< What is read from shared memory may then be its outcome.
+  int calls_not_followed = 0;
+
+  /// Null for anything but a whole parameter.
+  const Parameter* parameter_of(Value value) const;
+};
+
+Program translate(const ptx::Module& module, const ptx::Function& kernel, KernelSetting setting);
+
+}  // namespace wideload::analysis

@@ -1,0 +1,154 @@
+// Everything that the analysis found out about a kernel. Rules read this and nothing else.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/requirement.h"
+#include "support/location.h"
+#include "support/memory.h"
+
+namespace wideload::analysis {
+
+// Reasons for leaving a question open.
+inline constexpr const char* not_followed = "address arithmetic that was not followed";
+inline constexpr const char* debug_build = "a debug build, -G";
+
+/// An instruction's place. KernelFacts::locate makes a source line of it.
+struct Site {
+  int source = -1;
+  int ptx_line = 0;
+};
+
+/// A thread for which something goes wrong.
+struct Witness {
+  std::string thread;                    ///< "thread (1, 0) of block 1, in iteration 2"
+  std::string inputs;                    ///< "pitch = 1025", or empty where they do not matter.
+  std::optional<std::int64_t> offset{};  ///< From the start of the object.
+  int excess = 0;                        ///< Bytes past a multiple of the alignment.
+};
+
+struct Alignment {
+  enum class Verdict {
+    not_judged,
+    aligned,     ///< Wherever `needs` is met.
+    unproven,    ///< It also takes `conditions`, and the witness shows that they can fail.
+    misaligned,  ///< No input helps, short of passing a pointer that is itself off.
+  };
+  /// What stands between a misaligned witness and a certain fault.
+  enum class Doubt { none, pointer, block_shape, data };
+
+  Verdict verdict = Verdict::not_judged;
+  Doubt doubt = Doubt::none;
+  std::vector<Requirement> needs{};       ///< Of pointers and the block's size.
+  std::vector<Requirement> conditions{};  ///< On other run-time values. Empty if none can be stated.
+  Witness witness{};
+  std::string because{};        ///< Why a misaligned access cannot be helped, or why this is not judged.
+  std::optional<Site> guard{};  ///< An alignment test that it runs under.
+  std::optional<Site> conflicting{};  ///< An access that needs the same pointer aligned.
+  bool object_is_underaligned = false;
+};
+
+/// A store whose bound admits a thread with only a part of its vector inside.
+struct Tail {
+  Requirement need{};
+  Site guard{};
+  Witness witness{};
+  int elements = 0, elements_past = 0;
+  bool contradicts_assumption = false;
+};
+
+/// What one warp does, in the width that SASS has.
+struct Pattern {
+  std::array<std::int64_t, 32> addresses{};  ///< From the start of an aligned object.
+  std::uint32_t lanes = 0;
+  int bytes = 0;
+  bool is_plain_load = false;
+  int sectors = 0, sectors_needed = 0;          ///< Global memory.
+  int ways = 0, passes = 0, passes_needed = 0;  ///< Shared memory.
+  bool varies = false;             ///< With the iteration of a loop; this is then the worst of the first few.
+  std::int64_t stride = 0;         ///< Between neighbouring lanes, where most agree.
+  int record_bytes_used = 0;       ///< Of each stride, by this access and its neighbours.
+  bool stride_may_be_one = false;  ///< It is a parameter, and nothing shows that it is a row's pitch.
+  std::string conditions{};        ///< "blocks of 32 x 8, cols = 1024"
+};
+
+struct AccessFacts {
+  Site site;
+  AccessKind kind = AccessKind::plain;
+  Direction direction = Direction::load;
+  Space space = Space::generic;  ///< That the instruction names.
+  std::string opcode;
+  int bytes = 0, alignment_needed = 1;
+  int used_bytes = 0;
+  int sass_bytes = 0, sass_count = 0;  ///< The widest that came of it, and how many.
+  int sass_alignment = 1;              ///< What the strictest of those needs.
+  bool is_next_row = false;
+
+  std::string object;                   ///< The name of what it points into, if there is one.
+  Space object_space = Space::generic;  ///< Generic if it is not known.
+  bool is_in_wrong_space = false;
+  bool is_local_in_sass = false;
+  bool address_is_generic = true;
+  bool address_is_truncated = false;
+  bool has_run_time_index = false;
+  bool in_math_library = false;
+  bool in_template_library = false;  ///< CUB, Thrust or Wideload chose its width and layout.
+
+  Alignment alignment;
+  std::optional<Tail> tail;
+  std::optional<Pattern> pattern;
+  std::string pattern_unknown;  ///< Why there is none, if one was looked for.
+
+  /// The instruction's space or, where that is generic, the object's.
+  Space known_space() const { return space == Space::generic ? object_space : space; }
+};
+
+/// Accesses of one thread that lie in one aligned vector.
+struct Neighbours {
+  enum class Obstacle { alignment_unknown, store_between, conditional, partly_used, compiler_split };
+  int first = 0;  ///< Index of an access.
+  std::vector<int> widths;
+  int bytes = 0;
+  Obstacle obstacle = Obstacle::alignment_unknown;
+};
+
+/// An operand that holds the other sort of number than its instruction takes.
+struct MixedOperand {
+  Site site;
+  std::string opcode;
+  int position = 0;
+  bool is_integer = false;
+  std::string value;  ///< In the names of the source, if it can be said.
+  std::optional<Site> made_at;
+};
+
+struct Spills {
+  Site first;
+  int stores = 0, loads = 0;
+};
+
+struct KernelFacts {
+  std::string name, symbol, arch;
+  Site site;
+  std::vector<std::string> parameters;
+  std::vector<std::string> assumable;  ///< The names that --assume can use.
+  std::vector<AccessFacts> accesses;
+  std::vector<Neighbours> neighbours;
+  std::vector<MixedOperand> mixed_operands;
+  std::optional<Spills> spills;
+  int calls_not_followed = 0;
+  bool is_debug = false;
+  bool has_ptx = true;   ///< Without it there are no accesses, and `spills` is all use of local memory.
+  bool has_sass = true;  ///< Without it no access has a width in SASS, or a pattern.
+
+  const LineTable* lines = nullptr;  ///< The unit's, so these facts must not outlive it.
+  std::string input;
+
+  Location locate(const Site& at) const { return wideload::locate(*lines, input, at.source, at.ptx_line); }
+};
+
+}  // namespace wideload::analysis

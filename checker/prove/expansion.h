@@ -1,0 +1,31 @@
+#pragma once
+
+#include <unordered_map>
+
+#include "ir/induction.h"
+#include "prove/polynomial.h"
+
+namespace wideload::analysis {
+
+/// The divisor of `x / k` or `x >> s`, or zero.
+i64 divisor_of(const Graph& graph, const Node& node);
+
+/// Values as the programmer means them: polynomials over integers that never overflow. That tells which
+/// accesses are neighbours and which bound belongs to which index. No proof rests on it.
+class Expansion {
+ public:
+  Expansion(const Graph& graph, Induction& induction) : graph_(graph), induction_(induction) {}
+
+  const Polynomial& of(Value value);
+
+ private:
+  std::optional<Polynomial> expand(Value value);
+  std::optional<Polynomial> exact_quotient(const Node& division);
+  std::optional<Polynomial> common_part_first(const Node& select);
+
+  const Graph& graph_;
+  Induction& induction_;
+  std::unordered_map<Value, Polynomial> known_;
+};
+
+}  // namespace wideload::analysis

@@ -1,0 +1,21 @@
+// What the memory system makes of a warp's addresses.
+#pragma once
+
+#include "model/facts.h"
+
+namespace wideload::analysis {
+
+inline constexpr int sector_bytes = 32;
+inline constexpr int bank_count = 32;
+inline constexpr int bank_bytes = 4;
+
+/// How many lanes shared memory serves together: a quarter of the warp at 16 bytes each, a half at 8.
+/// Twice as many, if all lanes load in pairs from one address.
+int lanes_served_together(const Pattern& pattern);
+
+/// These fill in a pattern's counts from its addresses.
+void count_sectors(Pattern& pattern);
+void count_passes(Pattern& pattern);
+void find_stride(Pattern& pattern);
+
+}  // namespace wideload::analysis
