@@ -4,7 +4,7 @@
 
 #include "blas.h"
 #include "elementwise.cuh"
-#include "wideload/detail/product/problem.cuh"
+#include "wideload/detail/layout/product.cuh"
 
 namespace bench {
 

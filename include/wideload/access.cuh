@@ -3,8 +3,8 @@
 #pragma once
 
 #include "bit_cast.cuh"
-#include "detail/memory.cuh"
-#include "detail/unaligned.cuh"
+#include "detail/arch/memory.cuh"
+#include "detail/chunk/unaligned.cuh"
 #include "pointer.cuh"
 #include "vec.cuh"
 

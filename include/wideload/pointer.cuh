@@ -2,7 +2,7 @@
 // its address.
 #pragma once
 
-#include "detail/memory.cuh"
+#include "detail/arch/memory.cuh"
 #include "detail/traits.cuh"
 
 namespace wl {

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "bit_cast.cuh"
-#include "detail/arithmetic.cuh"
+#include "detail/arch/arithmetic.cuh"
 
 namespace wl {
 namespace detail {

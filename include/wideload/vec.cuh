@@ -2,7 +2,7 @@
 #pragma once
 
 #include "bit_cast.cuh"
-#include "detail/lanewise.cuh"
+#include "detail/vec/lanewise.cuh"
 
 namespace wl {
 

@@ -22,7 +22,7 @@ void watched_memcpy(void* to, const void* from, size_t size) {
 }  // namespace
 
 #define memcpy watched_memcpy
-#include "wideload/detail/memory.cuh"
+#include "wideload/detail/arch/memory.cuh"
 #undef memcpy
 #include "cpu_launcher.h"
 #include "wideload/detail/copy/dispatch.cuh"

@@ -9,7 +9,7 @@
 #include <typeindex>
 #include <vector>
 
-#include "wideload/detail/body.cuh"
+#include "wideload/detail/launch/body.cuh"
 
 namespace support {
 

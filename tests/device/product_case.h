@@ -10,8 +10,8 @@
 #include <random>
 #include <vector>
 
-#include "wideload/detail/lane.cuh"
-#include "wideload/detail/product/problem.cuh"
+#include "wideload/detail/layout/product.cuh"
+#include "wideload/detail/vec/lane.cuh"
 
 namespace support {
 

@@ -3,7 +3,7 @@
 
 #include "cpu_launcher.h"
 #include "product_case.h"
-#include "wideload/detail/product/gemm_choice.cuh"
+#include "wideload/detail/gemm/choice.cuh"
 
 namespace {
 

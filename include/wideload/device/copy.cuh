@@ -3,7 +3,7 @@
 
 #include "../detail/copy/dispatch.cuh"
 #include "../detail/copy/request.cuh"
-#include "../detail/launch.cuh"
+#include "../detail/launch/launcher.cuh"
 #include "../view.cuh"
 
 namespace wl {

@@ -5,9 +5,9 @@
 #include <cuda_bf16.h>
 #include <cuda_fp16.h>
 
-#include "../detail/product/cublas_backend.cuh"
-#include "../detail/product/gemm_choice.cuh"
-#include "../detail/product/workspace_pool.cuh"
+#include "../detail/gemm/choice.cuh"
+#include "../detail/gemm/cublas_backend.cuh"
+#include "../detail/gemm/workspace_pool.cuh"
 
 namespace wl {
 

@@ -1,7 +1,7 @@
 // Matrix products in true fp32 at any size, leading dimension and offset, with no workspace and no cuBLAS.
 #pragma once
 
-#include "../detail/product/sgemm_launch.cuh"
+#include "../detail/sgemm/launch.cuh"
 
 namespace wl {
 namespace detail {

@@ -3,7 +3,7 @@
 
 #include <type_traits>
 
-#include "../detail/launch.cuh"
+#include "../detail/launch/launcher.cuh"
 #include "../detail/transform/bodies.cuh"
 #include "../detail/transform/request.cuh"
 #include "../detail/zip.cuh"

@@ -2,8 +2,8 @@
 // makes the same call. None of these has a barrier, and none touches a byte outside its arrays.
 #pragma once
 
-#include "../detail/range/async_copy.cuh"
-#include "../detail/range/operations.cuh"
+#include "../detail/group/async_copy.cuh"
+#include "../detail/group/operations.cuh"
 
 namespace wl {
 

@@ -2,7 +2,7 @@
 // through shared memory, so these calls synchronise the warp, as a shuffle does, and nothing larger.
 #pragma once
 
-#include "../detail/record_image.cuh"
+#include "../detail/group/record_image.cuh"
 
 namespace wl {
 

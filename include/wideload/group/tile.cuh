@@ -4,7 +4,7 @@
 #pragma once
 
 #include "../access.cuh"
-#include "../detail/tile/loads.cuh"
+#include "../detail/group/tile_loads.cuh"
 #include "../matrix.cuh"
 #include "range.cuh"
 

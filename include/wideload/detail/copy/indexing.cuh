@@ -1,7 +1,7 @@
 // From a flat index to byte offsets, and the memory at those offsets.
 #pragma once
 
-#include "../body.cuh"
+#include "../launch/body.cuh"
 #include "layout.cuh"
 
 namespace wl::detail {

@@ -3,7 +3,7 @@
 // the terms.
 #pragma once
 
-#include "../async.cuh"
+#include "../arch/async.cuh"
 #include "tile_plan.cuh"
 
 namespace wl::detail {

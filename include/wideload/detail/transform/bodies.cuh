@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "../../access.cuh"
-#include "../element.cuh"
+#include "../vec/element.cuh"
 #include "../zip.cuh"
 #include "slots.cuh"
 

@@ -1,7 +1,7 @@
 // From a thread's number to its place in the views. Each row is cut into slots of one vector or one element.
 #pragma once
 
-#include "../body.cuh"
+#include "../launch/body.cuh"
 #include "../layout/strided.cuh"
 
 namespace wl::detail {

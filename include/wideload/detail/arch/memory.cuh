@@ -2,8 +2,8 @@
 // everything built on them runs without a GPU.
 #pragma once
 
-#include "config.cuh"
-#include "realign.cuh"
+#include "../chunk/realign.cuh"
+#include "../config.cuh"
 
 #ifndef __CUDACC_RTC__  // NVRTC has assert and memcpy built in.
 #include <assert.h>

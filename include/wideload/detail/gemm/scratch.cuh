@@ -1,9 +1,9 @@
 // Carves a product's temporary matrices out of its workspace.
 #pragma once
 
-#include "../body.cuh"
 #include "../copy/layout.cuh"
-#include "problem.cuh"
+#include "../launch/body.cuh"
+#include "../layout/product.cuh"
 
 namespace wl::detail {
 

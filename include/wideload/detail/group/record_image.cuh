@@ -2,7 +2,7 @@
 // each thread moves its own between there and registers.
 #pragma once
 
-#include "range/operations.cuh"
+#include "operations.cuh"
 
 namespace wl::detail {
 

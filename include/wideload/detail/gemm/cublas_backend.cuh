@@ -3,8 +3,8 @@
 
 #include <cublas_v2.h>
 
-#include "../launch.cuh"
-#include "problem.cuh"
+#include "../launch/launcher.cuh"
+#include "../layout/product.cuh"
 
 namespace wl::detail {
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "../../matrix.cuh"
-#include "../range/instructions.cuh"
+#include "../arch/instructions.cuh"
 
 namespace wl::detail {
 

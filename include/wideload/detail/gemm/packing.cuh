@@ -2,8 +2,8 @@
 // a product, since at a thousand rows a launch costs as much as the copy.
 #pragma once
 
-#include "../body.cuh"
-#include "problem.cuh"
+#include "../launch/body.cuh"
+#include "../layout/product.cuh"
 
 namespace wl::detail {
 

@@ -2,7 +2,7 @@
 // builds such as PyTorch's switch their operators and conversions off.
 #pragma once
 
-#include "traits.cuh"
+#include "../traits.cuh"
 
 #ifndef __CUDACC_RTC__  // NVRTC has these built in.
 #include <math.h>

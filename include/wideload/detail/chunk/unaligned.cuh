@@ -8,9 +8,9 @@
 // access.
 #pragma once
 
-#include "memory.cuh"
+#include "../arch/memory.cuh"
+#include "../traits.cuh"
 #include "realign.cuh"
-#include "traits.cuh"
 
 namespace wl::detail {
 

@@ -2,7 +2,7 @@
 // to, so that tests can run it on the CPU.
 #pragma once
 
-#include "memory.cuh"
+#include "../arch/memory.cuh"
 
 namespace wl::detail {
 

@@ -2,8 +2,8 @@
 // store, and so does the host.
 #pragma once
 
-#include "../async.cuh"
-#include "../lane.cuh"
+#include "../vec/lane.cuh"
+#include "async.cuh"
 
 namespace wl::detail {
 

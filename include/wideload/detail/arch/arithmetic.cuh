@@ -1,7 +1,7 @@
 // The arithmetic and conversion instructions behind wl::ptx, which has checked the types.
 #pragma once
 
-#include "lane.cuh"
+#include "../vec/lane.cuh"
 
 namespace wl {
 namespace ptx {

@@ -3,8 +3,8 @@
 
 #include <cuda_runtime.h>
 
-#include "problem.cuh"
-#include "sgemm_kernel.cuh"
+#include "../layout/product.cuh"
+#include "kernel.cuh"
 
 namespace wl::detail {
 

@@ -2,8 +2,8 @@
 // that a thread can start several loads before it waits for one.
 #pragma once
 
-#include "../vec.cuh"
-#include "memory.cuh"
+#include "../../vec.cuh"
+#include "../arch/memory.cuh"
 
 namespace wl::detail {
 

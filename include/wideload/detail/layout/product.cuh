@@ -1,7 +1,7 @@
 // A matrix product in BLAS's terms, and why one would be refused.
 #pragma once
 
-#include "../layout/overlap.cuh"
+#include "overlap.cuh"
 
 namespace wl {
 

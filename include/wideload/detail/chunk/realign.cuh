@@ -9,7 +9,7 @@
 // where Bytes is 1, 2, 4, 8 or 16 and divides offset.
 #pragma once
 
-#include "config.cuh"
+#include "../config.cuh"
 
 namespace wl::detail {
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "../../access.cuh"
-#include "../element.cuh"
+#include "../vec/element.cuh"
 
 namespace wl::detail {
 

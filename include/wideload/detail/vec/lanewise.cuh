@@ -1,7 +1,7 @@
 // Applies an operation of lane.cuh to vectors, and to scalars that stand for every lane.
 #pragma once
 
-#include "../bit_cast.cuh"
+#include "../../bit_cast.cuh"
 #include "lane.cuh"
 #include "shape.cuh"
 

@@ -8,7 +8,7 @@
 #include <numeric>
 
 #include "../copy/dispatch.cuh"
-#include "../lane.cuh"
+#include "../vec/lane.cuh"
 #include "scratch.cuh"
 
 namespace wl::detail {

@@ -1,7 +1,7 @@
 // What is a vector: wl::vec and CUDA's built-in types, each with a lane type and a number of lanes.
 #pragma once
 
-#include "traits.cuh"
+#include "../traits.cuh"
 
 #ifndef __CUDACC_RTC__  // NVRTC has these built in.
 #include <vector_types.h>
