@@ -5,6 +5,7 @@
 
 #include "bit_cast.cuh"
 #include "detail/arch/arithmetic.cuh"
+#include "detail/vec/lane.cuh"
 
 namespace wl {
 namespace detail {

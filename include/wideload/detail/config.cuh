@@ -27,6 +27,13 @@ using u8 = unsigned char;
 using u16 = unsigned short;
 using u32 = unsigned int;
 using u64 = unsigned long long;
+
+// The target that is being compiled, such as 90, or 0 on the host.
+#ifdef __CUDA_ARCH__
+inline constexpr int architecture = __CUDA_ARCH__ / 10;
+#else
+inline constexpr int architecture = 0;
+#endif
 }  // namespace detail
 
 }  // namespace wl

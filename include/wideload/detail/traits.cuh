@@ -84,6 +84,24 @@ template <class A, class B>
 inline constexpr bool is_alike =
     is_same<A, B> || (are_integers_of_one_size<A, B> && is_signed_integer<A> == is_signed_integer<B>);
 
+// An argument for a function of Float16's header, which may be included after this one. Naming Float16 in the
+// argument's type defers the look-up, and sends it to the global namespace.
+template <class Float16, class T>
+struct deferred {
+  T value;
+  WL_HOST_DEVICE operator T() const { return value; }
+};
+
+// Signed integers are added and multiplied as unsigned ones, so that they wrap.
+template <class T>
+using wrapping = conditional<is_signed_integer<T>, conditional<sizeof(T) == 8, u64, u32>, T>;
+
+// The type that a lane is computed in. A float is wide enough that rounding twice does no harm to a 16-bit
+// sum, product or quotient.
+template <class T>
+using widened = conditional<is_float16<T>, float,
+                            conditional<(sizeof(T) >= 4), T, conditional<is_signed_integer<T>, int, u32>>>;
+
 WL_HOST_DEVICE constexpr bool is_power_of_two(size_t n) { return n != 0 && (n & (n - 1)) == 0; }
 
 // The greatest power of two that divides both.

@@ -1,7 +1,7 @@
 // The arithmetic and conversion instructions behind wl::ptx, which has checked the types.
 #pragma once
 
-#include "../vec/lane.cuh"
+#include "../traits.cuh"
 
 namespace wl {
 namespace ptx {

@@ -2,7 +2,6 @@
 // everything built on them runs without a GPU.
 #pragma once
 
-#include "../chunk/realign.cuh"
 #include "../config.cuh"
 
 #ifndef __CUDACC_RTC__  // NVRTC has assert and memcpy built in.
@@ -15,6 +14,15 @@ namespace wl {
 enum class space { global, shared, constant };
 
 namespace detail {
+
+// `Bytes` bytes in registers, little-endian. One or two bytes sit at the bottom of a word.
+template <int Bytes>
+struct words {
+  u32 word[(Bytes + 3) / 4];
+};
+
+inline constexpr int chunk_bytes = 16;
+using chunk = words<chunk_bytes>;
 
 // Bits that modify an access.
 enum hint : u32 { no_hints = 0, read_only_hint = 1, streaming_hint = 2, whole_hint = 4, exact_hint = 8 };
@@ -168,7 +176,8 @@ WL_HOST_DEVICE void store_words(address at, const words<Bytes>& value) {
 #undef WL_LOAD
 #undef WL_STORE
 
-// The `Memory` of realign.cuh: the chunk at a multiple of 16, given as a generic pointer or as an address.
+// The `Memory` of chunk/realign.cuh: the chunk at a multiple of 16, given as a generic pointer or as an
+// address.
 template <space S, u32 Hints = no_hints>
 class chunk_at {
  public:

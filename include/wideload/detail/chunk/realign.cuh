@@ -9,18 +9,9 @@
 // where Bytes is 1, 2, 4, 8 or 16 and divides offset.
 #pragma once
 
-#include "../config.cuh"
+#include "../arch/memory.cuh"
 
 namespace wl::detail {
-
-// `Bytes` bytes in registers, little-endian. One or two bytes sit at the bottom of a word.
-template <int Bytes>
-struct words {
-  u32 word[(Bytes + 3) / 4];
-};
-
-inline constexpr int chunk_bytes = 16;
-using chunk = words<chunk_bytes>;
 
 // The word that starts `bits` (below 32) into the pair.
 WL_HOST_DEVICE u32 funnel_shift(u32 low, u32 high, u32 bits) {

@@ -2,7 +2,7 @@
 // between the two addresses decides how wide they are, and what none of them can move is copied at once.
 #pragma once
 
-#include "../arch/instructions.cuh"
+#include "../arch/async.cuh"
 #include "operations.cuh"
 
 namespace wl::detail {

@@ -2,29 +2,10 @@
 #pragma once
 
 #include "../../matrix.cuh"
-#include "../arch/instructions.cuh"
+#include "../arch/async.cuh"
+#include "../chunk/realign.cuh"
 
 namespace wl::detail {
-
-// `Bytes` aligned bytes, or as many zeros.
-template <int Bytes>
-WL_HOST_DEVICE void start_load_or_zero(address shared, address global, bool exists) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
-  const int size = exists ? Bytes : 0;
-  if constexpr (Bytes == chunk_bytes) {
-    asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"l"(shared), "l"(global), "r"(size)
-                 : "memory");
-  } else if constexpr (Bytes >= 4) {
-    asm volatile("cp.async.ca.shared.global [%0], [%1], %2, %3;" ::"l"(shared), "l"(global), "n"(Bytes),
-                 "r"(size)
-                 : "memory");
-  } else
-#endif
-  {
-    store_words<Bytes, space::shared>(shared,
-                                      exists ? load_words<Bytes, space::global>(global) : words<Bytes>{});
-  }
-}
 
 // The first `size` of `Bytes` aligned bytes, then zeros. cp.async could do that at once, but
 // compute-sanitizer takes it for a read of all the bytes.

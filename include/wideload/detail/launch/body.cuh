@@ -2,7 +2,7 @@
 // to, so that tests can run it on the CPU.
 #pragma once
 
-#include "../arch/memory.cuh"
+#include "../chunk/realign.cuh"
 
 namespace wl::detail {
 

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "../../vec.cuh"
-#include "../arch/memory.cuh"
+#include "../chunk/realign.cuh"
 
 namespace wl::detail {
 

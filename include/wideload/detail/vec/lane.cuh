@@ -10,18 +10,6 @@
 
 namespace wl::detail {
 
-// An argument for a function of Float16's header, which may be included after this one. Naming Float16 in the
-// argument's type defers the look-up, and sends it to the global namespace.
-template <class Float16, class T>
-struct deferred {
-  T value;
-  WL_HOST_DEVICE operator T() const { return value; }
-};
-
-// Signed integers are added and multiplied as unsigned ones, so that they wrap.
-template <class T>
-using wrapping = conditional<is_signed_integer<T>, conditional<sizeof(T) == 8, u64, u32>, T>;
-
 // An integer as a float that rounds to the same bfloat16: bits that a float cannot hold are folded into the
 // lowest one kept. CUDA 12.1 has no such conversion below sm_80.
 template <class Integer>
@@ -60,18 +48,6 @@ WL_HOST_DEVICE constexpr To convert_lane(From from) {
     return __float2bfloat16_rn(deferred<To, float>{float_for_rounding(from)});
   }
 }
-
-// The type that a lane is computed in. A float is wide enough that rounding twice does no harm to a 16-bit
-// sum, product or quotient.
-template <class T>
-using widened = conditional<is_float16<T>, float,
-                            conditional<(sizeof(T) >= 4), T, conditional<is_signed_integer<T>, int, u32>>>;
-
-#ifdef __CUDA_ARCH__
-inline constexpr int architecture = __CUDA_ARCH__ / 10;
-#else
-inline constexpr int architecture = 0;
-#endif
 
 // An operation computes `lane` on widened operands. Where `has_pairs`, it computes two 16-bit floats at once.
 namespace lane_op {
