@@ -156,11 +156,34 @@ std::optional<Spills> find_spills(const Program& program, const SassByLine& sass
   return spills && spills->loads > 0 ? spills : std::nullopt;
 }
 
+std::vector<OpenQuestion> open_questions(const Program& program, const KernelFacts& kernel) {
+  std::vector<OpenQuestion> open;
+  for (int index = 0; index < std::ssize(kernel.accesses); ++index) {
+    const AccessFacts& access = kernel.accesses[index];
+    if (access.is_next_row) continue;
+    const auto leave_open = [&](Question question, Reason reason) {
+      open.push_back({question, reason, access.site, index});
+    };
+    if (access.alignment.verdict == Alignment::Verdict::not_judged)
+      leave_open(Question::alignment, access.alignment.reason);
+    if (access.pattern_unknown) leave_open(Question::pattern, *access.pattern_unknown);
+    if (kernel.is_debug) leave_open(Question::widths, Reason::debug_build);
+    if (!kernel.has_sass) {
+      leave_open(Question::pattern, Reason::not_assembled);
+      leave_open(Question::widths, Reason::not_assembled);
+    }
+  }
+  for (const UnfollowedCall& call : program.unfollowed_calls)
+    open.push_back({Question::calls, call.reason, site_of(*call.instruction)});
+  return open;
+}
+
 KernelFacts named(const input::Unit& unit, std::string_view symbol) {
   KernelFacts facts;
   facts.name = demangle(symbol);
   facts.symbol = symbol;
   facts.arch = unit.arch;
+  facts.target = Target::named(unit.arch);
   facts.lines = &unit.ptx.lines;
   facts.input = unit.path;
   return facts;
@@ -201,8 +224,8 @@ KernelFacts analyse_kernel(const input::Unit& unit, const ptx::Function& kernel,
   facts.neighbours = find_neighbours(context, families, facts.accesses);
   facts.mixed_operands = find_mixed_operands(context);
   facts.spills = find_spills(context.program, sass);
-  facts.calls_not_followed = context.program.calls_not_followed;
   facts.is_debug = unit.ptx.is_debug;
+  facts.open_questions = open_questions(context.program, facts);
   return facts;
 }
 
@@ -210,6 +233,7 @@ KernelFacts analyse_kernel(const input::Unit& unit, const ptx::Function& kernel,
 KernelFacts read_sass(const input::Unit& unit, std::string_view symbol) {
   KernelFacts facts = named(unit, symbol);
   facts.has_ptx = false;
+  facts.open_questions.push_back({Question::everything, Reason::no_ptx, {}});
   Spills local;
   for (const sass::Access* access : unit.sass.accesses_of(symbol)) {
     if (access->space == Space::local) ++(access->direction == Direction::load ? local.loads : local.stores);

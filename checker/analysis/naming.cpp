@@ -9,82 +9,84 @@
 namespace wideload::analysis {
 namespace {
 
-constexpr int max_depth = 3;
+using Kind = Expression::Kind;
+
+constexpr int max_depth = 3;   // Of operations other than sums and products.
+constexpr int max_nodes = 48;  // In one expression.
 constexpr std::size_t max_inputs_shown = 3;
 
-std::string_view symbol_of(Op op) {
+std::optional<Kind> kind_of(Op op) {
   switch (op) {
-    case Op::add:
-      return "+";
-    case Op::sub:
-      return "-";
-    case Op::mul:
-      return "*";
     case Op::div_u:
     case Op::div_s:
-      return "/";
+      return Kind::quotient;
     case Op::rem_u:
     case Op::rem_s:
-      return "%";
+      return Kind::remainder;
     case Op::shl:
-      return "<<";
+      return Kind::shift_left;
     case Op::shr_u:
     case Op::shr_s:
-      return ">>";
+      return Kind::shift_right;
     case Op::bit_and:
-      return "&";
+      return Kind::bit_and;
     case Op::bit_or:
-      return "|";
+      return Kind::bit_or;
     case Op::bit_xor:
-      return "^";
+      return Kind::bit_xor;
     case Op::equal:
-      return "==";
+      return Kind::equal;
     case Op::less_u:
     case Op::less_s:
-      return "<";
+      return Kind::less;
     default:
-      return {};
+      return std::nullopt;
   }
 }
 
-std::string describe_to(const Program& program, Value value, int depth) {
+std::string name_of_leaf(const Program& program, Value value) {
+  const Node& node = program.graph[value];
+  if (node.op == Op::variable) {
+    const ptx::Variable& variable = program.module.variables[node.detail];
+    return variable.space == Space::local ? "the stack frame" : short_name(variable.name);
+  }
+  if (node.op == Op::parameter) {
+    const std::string& name = program.setting.parameters[node.field().index].name;
+    return program.parameter_of(value) != nullptr ? name
+                                                  : fmt::format("{}.byte{}", name, node.field().offset);
+  }
+  constexpr std::array names{"threadIdx", "blockDim", "blockIdx", "gridDim"};
+  return node.detail == lane_index ? "lane"
+                                   : fmt::format("{}.{}", names[node.detail / 3], "xyz"[node.detail % 3]);
+}
+
+Expression express_to(const Program& program, Value value, int depth, int& nodes_left) {
   const Graph& graph = program.graph;
   const Node& node = graph[value];
-  if (keeps_low_bits(node.op)) return describe_to(program, node.a, depth);
-  switch (node.op) {
-    case Op::constant:
-      return std::to_string(as_signed(node.detail, std::max(node.width, 2)));
-    case Op::variable: {
-      const ptx::Variable& variable = program.module.variables[node.detail];
-      return variable.space == Space::local ? "the stack frame" : short_name(variable.name);
-    }
-    case Op::parameter: {
-      const std::string& name = program.setting.parameters[node.field().index].name;
-      return program.parameter_of(value) != nullptr ? name
-                                                    : fmt::format("{}.byte{}", name, node.field().offset);
-    }
-    case Op::special: {
-      constexpr std::array names{"threadIdx", "blockDim", "blockIdx", "gridDim"};
-      return node.detail == lane_index ? "lane"
-                                       : fmt::format("{}.{}", names[node.detail / 3], "xyz"[node.detail % 3]);
-    }
-    case Op::load: {
-      const Value array = graph[node.a].known.origin.root;
-      return (array == no_value || depth == 0 ? "memory" : describe_to(program, array, depth - 1)) + "[...]";
-    }
-    default:
-      break;
+  if (keeps_low_bits(node.op)) return express_to(program, node.a, depth, nodes_left);
+  if (node.is_constant()) return Expression::constant(as_signed(node.detail, std::max(node.width, 2)));
+  if (node.op <= Op::variable) return Expression::symbol(name_of_leaf(program, value));
+  if (--nodes_left < 0) return Expression::unknown();
+
+  const auto part = [&](Value operand, int deeper = 1) {
+    return express_to(program, operand, depth - deeper, nodes_left);
+  };
+  if (node.op == Op::load) {
+    const Value array = graph[node.a].known.origin.root;
+    return Expression::of(Kind::element,
+                          {array == no_value || depth == 0 ? Expression::symbol("memory") : part(array)});
   }
-  if (depth == 0) return "...";
-  const auto part = [&](Value operand) { return describe_to(program, operand, depth - 1); };
-  if (const auto extreme = graph.extreme_in(node)) {
-    const Node& test = graph[node.a];
-    return fmt::format("{}({}, {})", extreme == Graph::Extreme::least ? "min" : "max", part(test.a),
-                       part(test.b));
+  if (node.op == Op::add || node.op == Op::sub || node.op == Op::mul) {
+    const Expression left = part(node.a, 0), right = part(node.b, 0);
+    return node.op == Op::add ? left + right : node.op == Op::sub ? left - right : left * right;
   }
-  if (node.op == Op::select) return fmt::format("(... ? {} : {})", part(node.b), part(node.c));
-  const std::string_view symbol = symbol_of(node.op);
-  return symbol.empty() ? "..." : fmt::format("({} {} {})", part(node.a), symbol, part(node.b));
+  if (depth == 0) return Expression::unknown();
+  if (const auto extreme = graph.extreme_in(node))
+    return Expression::of(extreme == Graph::Extreme::least ? Kind::minimum : Kind::maximum,
+                          {part(node.b), part(node.c)});
+  if (node.op == Op::select) return Expression::of(Kind::choice, {part(node.b), part(node.c)});
+  const auto kind = kind_of(node.op);
+  return kind ? Expression::of(*kind, {part(node.a), part(node.b)}) : Expression::unknown();
 }
 
 void gather_inputs(const Graph& graph, Value value, std::set<Value>& seen, std::vector<Value>& inputs) {
@@ -101,28 +103,22 @@ void gather_inputs(const Graph& graph, Value value, std::set<Value>& seen, std::
 
 }  // namespace
 
-std::string describe(const Program& program, Value value) { return describe_to(program, value, max_depth); }
-
-std::string describe(const Program& program, const Polynomial& polynomial, int bits) {
-  std::vector<Term> terms = polynomial.terms();
-  const auto signed_coefficient = [&](const Term& term) {
-    return term.coefficient == 1 ? 1 : as_signed(term.coefficient, bits);
-  };
-  std::ranges::sort(terms, {}, [&](const Term& term) {
-    return std::tuple(term.monomial.degree() == 0, signed_coefficient(term) < 0, term.monomial);
-  });
-  std::string text;
-  for (const Term& term : terms) {
-    const i64 coefficient = signed_coefficient(term);
-    const u64 size = coefficient < 0 ? -static_cast<u64>(coefficient) : coefficient;
-    std::vector<std::string> factors;
-    if (size != 1 || term.monomial.degree() == 0) factors.push_back(std::to_string(size));
-    for (const Value atom : term.monomial.atoms()) factors.push_back(describe(program, atom));
-    text += text.empty() ? (coefficient < 0 ? "-" : "") : (coefficient < 0 ? " - " : " + ");
-    text += wideload::join(factors, " * ");
-  }
-  return terms.size() > 1 || (terms.size() == 1 && terms[0].monomial.degree() > 1) ? "(" + text + ")" : text;
+Expression express(const Program& program, Value value) {
+  int nodes_left = max_nodes;
+  return express_to(program, value, max_depth, nodes_left);
 }
+
+Expression express(const Program& program, const Polynomial& polynomial) {
+  std::vector<Expression> summands;
+  for (const Term& term : polynomial.terms()) {
+    std::vector factors{Expression::constant(static_cast<i64>(term.coefficient))};
+    for (const Value atom : term.monomial.atoms()) factors.push_back(express(program, atom));
+    summands.push_back(Expression::of(Kind::product, std::move(factors)));
+  }
+  return Expression::of(Kind::sum, std::move(summands));
+}
+
+std::string describe(const Program& program, Value value) { return express(program, value).operand_text(); }
 
 std::string describe_thread(const Program& program, const Warp& warp, int lane) {
   const auto [x, y, z] = warp.thread_of(lane);

@@ -4,16 +4,18 @@
 #include <string>
 #include <vector>
 
+#include "model/expression.h"
 #include "prove/polynomial.h"
 #include "simulate/warp.h"
 
 namespace wideload::analysis {
 
-/// An expression such as `pitch * blockIdx.x`, with "..." for what is too deep or has no name.
-std::string describe(const Program& program, Value value);
+/// A value as an expression such as `pitch * blockIdx.x`. What is too deep or has no name is unknown in it.
+Expression express(const Program& program, Value value);
+Expression express(const Program& program, const Polynomial& polynomial);
 
-/// With coefficients read as signed numbers of `bits` bits, and in parentheses if it is a sum.
-std::string describe(const Program& program, const Polynomial& polynomial, int bits = 64);
+/// Its text, in parentheses unless it is a single word.
+std::string describe(const Program& program, Value value);
 
 /// "thread (1, 0) of block 1, in iteration 2"
 std::string describe_thread(const Program& program, const Warp& warp, int lane);

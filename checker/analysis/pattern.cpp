@@ -226,7 +226,7 @@ void judge_pattern(Context& context, const Families& families, int index, Access
   }
   if (facts.is_in_wrong_space || facts.alignment.verdict == Alignment::Verdict::misaligned) return;
   if (space != Space::global && space != Space::shared) {
-    facts.pattern_unknown = context.program.module.is_debug ? debug_build : "pointers into an unknown space";
+    facts.pattern_unknown = context.program.module.is_debug ? Reason::debug_build : Reason::unknown_space;
     return;
   }
   const int bytes =
@@ -237,9 +237,9 @@ void judge_pattern(Context& context, const Families& families, int index, Access
   std::optional<Observation> seen = judge.kindest();
   if (!seen) {
     const bool is_data = judge.met_unknown_address() && context.graph[access.address].has(from_data);
-    facts.pattern_unknown = is_data                       ? "data-dependent addresses"
-                            : judge.met_unknown_address() ? not_followed
-                                                          : "remainders and other rare paths";
+    facts.pattern_unknown = is_data                       ? Reason::loaded_data
+                            : judge.met_unknown_address() ? Reason::not_followed
+                                                          : Reason::not_reached;
     return;
   }
   Pattern& pattern = seen->pattern;

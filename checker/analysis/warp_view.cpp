@@ -10,7 +10,7 @@ std::vector<WarpView> views_of_line(const KernelFacts& kernel, int line) {
   std::vector<WarpView> views;
   std::set<std::tuple<SourceLine, std::string, Direction, int, int, int>> seen;
   for (const AccessFacts& access : kernel.accesses) {
-    if (!access.pattern && access.pattern_unknown.empty()) continue;
+    if (!access.pattern && !access.pattern_unknown) continue;
     const Location at = kernel.locate(access.site);
     if (at.source.line != line && std::ranges::count(at.callers, line, &SourceLine::line) == 0) continue;
     const Pattern pattern = access.pattern.value_or(Pattern{});

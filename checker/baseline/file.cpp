@@ -33,10 +33,10 @@ Json access_json(const Access& access) {
 }
 
 Json requirement_json(const analysis::Requirement& need) {
-  return {{"quantity", need.quantity},
+  return {{"quantity", need.quantity.operand_text()},
           {"modulus", need.modulus},
           {"remainder", need.remainder},
-          {"factors", need.factors}};
+          {"factors", Json::array()}};
 }
 
 Json finding_json(const Finding& known) {
@@ -93,9 +93,9 @@ Kernel read_kernel(const Json& json) {
         {access.at("kind"), access.at("object"), access.at("code"), access.at("bytes"), {kernel.source, {}}});
   }
   for (const Json& need : list_at(json, "requirements")) {
-    kernel.requirements.push_back({need.at("quantity"), need.at("modulus"), need.at("remainder")});
-    need.at("factors").get_to(kernel.requirements.back().factors);
-    if (kernel.requirements.back().modulus < 1) throw Error("is damaged: a modulus is not positive");
+    if (need.at("modulus").get<std::int64_t>() < 1) throw Error("is damaged: a modulus is not positive");
+    kernel.requirements.push_back(analysis::Requirement::congruence(
+        analysis::Expression::symbol(need.at("quantity")), need.at("modulus"), need.at("remainder")));
   }
   for (const Json& finding : list_at(json, "findings")) {
     const auto rule =

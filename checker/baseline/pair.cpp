@@ -34,7 +34,12 @@ Kernel renamed(Kernel kernel, const std::vector<std::string>& names) {
   };
   for (Access& access : kernel.accesses) rename(access.object);
   for (Finding& known : kernel.findings) rename(known.finding.subject);
-  for (analysis::Requirement& requirement : kernel.requirements) rename(requirement.quantity);
+  for (analysis::Requirement& requirement : kernel.requirements) {
+    requirement = requirement.substituted([&](std::string name) {
+      rename(name);
+      return analysis::Expression::symbol(name);
+    });
+  }
   return kernel;
 }
 
@@ -162,9 +167,10 @@ std::vector<analysis::Requirement> Pair::new_requirements() const {
   std::erase_if(added, [&](const analysis::Requirement& now) {
     return std::ranges::any_of(before_.requirements, [&](analysis::Requirement old) {
       // Compilers order the terms of a sum or a product as they like.
-      if (std::ranges::is_permutation(tokens_of(old.quantity), tokens_of(now.quantity)))
+      if (std::ranges::is_permutation(tokens_of(old.quantity.operand_text()),
+                                      tokens_of(now.quantity.operand_text())))
         old.quantity = now.quantity;
-      return old.implies(now);
+      return implies({&old, 1}, now);
     });
   });
   return added;

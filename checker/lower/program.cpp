@@ -233,12 +233,13 @@ class FunctionWalk {
     const ptx::Module& module = frame_.program.module;
     const std::string_view name = ptx::callee_of(module, instruction);
     const ptx::Function* callee = module.function_named(name);
-    if (callee == nullptr || callee->is_kernel || calls_.functions.size() > max_call_depth ||
-        std::ranges::count(calls_.functions, callee) != 0 ||
+    if (name == "vprintf" || name == "__assertfail" || name == "malloc" || name == "free") return;
+    const bool is_opaque =
+        callee == nullptr || callee->is_kernel || std::ranges::count(calls_.functions, callee) != 0;
+    if (is_opaque || calls_.functions.size() > max_call_depth ||
         calls_.inlined_instructions > max_inlined_instructions) {
-      const bool is_runtime =
-          name == "vprintf" || name == "__assertfail" || name == "malloc" || name == "free";
-      if (!is_runtime) ++frame_.program.calls_not_followed;
+      frame_.program.unfollowed_calls.push_back(
+          {&instruction, is_opaque ? Reason::opaque_call : Reason::past_call_limits});
       return;
     }
     calls_.inlined_instructions += callee->body.size() + 1;

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "ir/graph.h"
+#include "model/open_question.h"
 #include "model/signature.h"
 #include "ptx/memory_operand.h"
 #include "ptx/module.h"
@@ -33,6 +34,11 @@ struct TypedUse {
   Content expected;
 };
 
+struct UnfollowedCall {
+  const ptx::Instruction* instruction;
+  Reason reason;
+};
+
 struct KernelSetting {
   std::vector<Parameter> parameters;
   std::optional<ptx::Dimensions> block;
@@ -51,7 +57,7 @@ struct Program {
   Value not_stopped = no_value;            ///< That no called function has trapped so far.
   int barriers = 0;
   bool has_stored_a_test = false;  ///< What is read from shared memory may then be its outcome.
-  int calls_not_followed = 0;
+  std::vector<UnfollowedCall> unfollowed_calls{};
 
   /// Null for anything but a whole parameter.
   const Parameter* parameter_of(Value value) const;

@@ -7,15 +7,13 @@
 #include <string>
 #include <vector>
 
+#include "model/open_question.h"
 #include "model/requirement.h"
+#include "model/target.h"
 #include "support/location.h"
 #include "support/memory.h"
 
 namespace wideload::analysis {
-
-// Reasons for leaving a question open.
-inline constexpr const char* not_followed = "address arithmetic that was not followed";
-inline constexpr const char* debug_build = "a debug build, -G";
 
 /// An instruction's place. KernelFacts::locate makes a source line of it.
 struct Site {
@@ -43,11 +41,12 @@ struct Alignment {
 
   Verdict verdict = Verdict::not_judged;
   Doubt doubt = Doubt::none;
+  Reason reason = Reason::not_followed;   ///< Why it is not judged, if it is not.
   std::vector<Requirement> needs{};       ///< Of pointers and the block's size.
   std::vector<Requirement> conditions{};  ///< On other run-time values. Empty if none can be stated.
   Witness witness{};
-  std::string because{};        ///< Why a misaligned access cannot be helped, or why this is not judged.
-  std::optional<Site> guard{};  ///< An alignment test that it runs under.
+  std::string because{};              ///< Why a misaligned access cannot be helped.
+  std::optional<Site> guard{};        ///< An alignment test that it runs under.
   std::optional<Site> conflicting{};  ///< An access that needs the same pointer aligned.
   bool object_is_underaligned = false;
 };
@@ -101,7 +100,7 @@ struct AccessFacts {
   Alignment alignment;
   std::optional<Tail> tail;
   std::optional<Pattern> pattern;
-  std::string pattern_unknown;  ///< Why there is none, if one was looked for.
+  std::optional<Reason> pattern_unknown;  ///< Why there is none, if one was looked for.
 
   /// The instruction's space or, where that is generic, the object's.
   Space known_space() const { return space == Space::generic ? object_space : space; }
@@ -131,6 +130,13 @@ struct Spills {
   int stores = 0, loads = 0;
 };
 
+struct OpenQuestion {
+  Question question;
+  Reason reason;
+  Site site;
+  int access = -1;  ///< An index into KernelFacts::accesses, unless it is about a call or the whole kernel.
+};
+
 struct KernelFacts {
   std::string name, symbol, arch;
   Site site;
@@ -140,7 +146,8 @@ struct KernelFacts {
   std::vector<Neighbours> neighbours;
   std::vector<MixedOperand> mixed_operands;
   std::optional<Spills> spills;
-  int calls_not_followed = 0;
+  std::vector<OpenQuestion> open_questions;
+  Target target;
   bool is_debug = false;
   bool has_ptx = true;   ///< Without it there are no accesses, and `spills` is all use of local memory.
   bool has_sass = true;  ///< Without it no access has a width in SASS, or a pattern.

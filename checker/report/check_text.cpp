@@ -45,7 +45,8 @@ std::string needs_text(const rules::KernelVerdict& kernel) {
   std::string text = fmt::format("  needs {}\n", printable(rules::conjunction(kernel.requirements)));
   std::map<std::string, std::vector<std::string>> weaker;
   for (const analysis::Requirement& requirement : kernel.requirements) {
-    if (!requirement.weaker_type.empty()) weaker[requirement.weaker_type].push_back(requirement.quantity);
+    if (!requirement.weaker_type.empty())
+      weaker[requirement.weaker_type].push_back(requirement.quantity.text());
   }
   for (const auto& [type, names] : weaker) {
     text += printable(
@@ -78,7 +79,8 @@ std::string requirements_text(const std::vector<rules::KernelVerdict>& kernels, 
 std::string totals_text(const rules::Verdict& verdict, std::map<Severity, int> shown) {
   std::string text;
   for (const auto& [gap, count] : verdict.gaps)
-    text += fmt::format("not judged: {}, {} ({})\n", gap.question, counted(count, "time"), gap.reason);
+    text += fmt::format("not judged: {}, {} ({})\n", wording_of(gap.question).text, counted(count, "time"),
+                        wording_of(gap.reason).text);
   if (verdict.library_notes > 0)
     text += fmt::format("not shown: {} in libraries' own kernels\n", counted(verdict.library_notes, "note"));
   if (verdict.suppressed > 0)

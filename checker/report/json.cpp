@@ -45,7 +45,7 @@ Json view_json(const analysis::WarpView& view) {
             {"op", name_of(view.access.direction)},
             {"object", view.access.object}};
   if (!view.access.pattern) {
-    json["not_drawn"] = view.access.pattern_unknown;
+    json["not_drawn"] = wording_of(*view.access.pattern_unknown).text;
     return json;
   }
   const analysis::Pattern& pattern = *view.access.pattern;
@@ -89,7 +89,9 @@ Json checked_kernel_json(const rules::KernelVerdict& kernel) {
 }
 
 Json gap_json(const std::pair<const rules::Gap, int>& gap) {
-  return {{"question", gap.first.question}, {"reason", gap.first.reason}, {"count", gap.second}};
+  return {{"question", wording_of(gap.first.question).text},
+          {"reason", wording_of(gap.first.reason).text},
+          {"count", gap.second}};
 }
 
 }  // namespace

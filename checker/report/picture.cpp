@@ -108,7 +108,7 @@ std::string pictures(const std::vector<analysis::WarpView>& views, Style style) 
       if (!pattern->conditions.empty()) text += remark("with " + pattern->conditions);
       text += pattern->passes > 0 ? bank_picture(*pattern, style) : sector_picture(*pattern, style);
     } else {
-      text += remark("not drawn: " + access.pattern_unknown);
+      text += remark("not drawn: " + std::string(wording_of(*access.pattern_unknown).text));
     }
     drawn.push_back(std::move(text));
   }

@@ -7,7 +7,6 @@
 namespace wideload::rules {
 namespace {
 
-using analysis::Alignment;
 using analysis::Requirement;
 
 std::vector<Requirement> requirements_of(const KernelFacts& kernel) {
@@ -46,18 +45,8 @@ void Verdict::add(const KernelFacts& kernel, const Filter& filter) {
     }
   }
 
-  for (const AccessFacts& access : kernel.accesses) {
-    if (access.is_next_row) continue;
-    ++accesses;
-    if (access.alignment.verdict == Alignment::Verdict::not_judged)
-      ++gaps[{"alignment", access.alignment.because}];
-    if (!access.pattern_unknown.empty()) ++gaps[{"sectors and banks", access.pattern_unknown}];
-    if (kernel.is_debug) ++gaps[{"widths and local memory", analysis::debug_build}];
-    if (!kernel.has_sass) ++gaps[{"widths, sectors, banks and local memory", "PTX that was not assembled"}];
-  }
-  if (!kernel.has_ptx) ++gaps[{"all but local memory", "kernels without PTX"}];
-  if (kernel.calls_not_followed > 0)
-    gaps[{"calls", "external, indirect or recursive functions"}] += kernel.calls_not_followed;
+  accesses += static_cast<int>(std::ranges::count(kernel.accesses, false, &AccessFacts::is_next_row));
+  for (const analysis::OpenQuestion& open : kernel.open_questions) ++gaps[{open.question, open.reason}];
 }
 
 int Verdict::count(Severity severity) const {

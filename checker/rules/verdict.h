@@ -19,9 +19,10 @@ struct KernelVerdict {
   std::vector<std::string> assumable;
 };
 
-/// A question that was left open, such as {"alignment", "data-dependent addresses"}.
+/// A kind of question that was left open.
 struct Gap {
-  std::string question, reason;
+  analysis::Question question;
+  analysis::Reason reason;
 
   auto operator<=>(const Gap&) const = default;
 };

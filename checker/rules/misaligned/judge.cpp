@@ -16,11 +16,7 @@ using Verdict = Alignment::Verdict;
 
 constexpr int max_accesses_compared = 256;
 
-Alignment not_judged(std::string reason) {
-  Alignment alignment;
-  alignment.because = std::move(reason);
-  return alignment;
-}
+Alignment not_judged(Reason reason) { return {.reason = reason}; }
 
 std::vector<Value> atoms_of(const Polynomial& polynomial) {
   std::vector<Value> atoms;
@@ -66,12 +62,11 @@ Alignment AlignmentJudge::aligned_given(const Access& access, const std::vector<
   Alignment alignment{.verdict = Verdict::aligned};
   for (const Value base : bases) {
     const Node& node = graph_[base];
-    const Requirement requirement{describe(context_.program, base), i64{1} << bits};
-    if (node.op == Op::load) return not_judged("data-dependent addresses");
+    const auto requirement = Requirement::congruence(express(context_.program, base), i64{1} << bits);
+    if (node.op == Op::load) return not_judged(Reason::loaded_data);
     if (node.op == Op::variable) {
       const Space space = node.known.origin.space;
-      if (space != Space::global && space != Space::constant)
-        return not_judged("variables whose place is not known");
+      if (space != Space::global && space != Space::constant) return not_judged(Reason::unknown_place);
       alignment.verdict = Verdict::unproven;
       alignment.object_is_underaligned = true;
     }
@@ -96,7 +91,7 @@ Alignment AlignmentJudge::only_if_needed(const Access& access, Alignment alignme
   if (alignment.needs.empty() || alignment.verdict != Verdict::aligned || !tests_a_pointer) return alignment;
   WitnessSearch search(context_, access);
   const auto sighting = search.off_for_a_slice(graph_[access.address].known.origin.root);
-  if (!sighting) return search.is_off_for_some_pointer() ? alignment : not_judged(not_followed);
+  if (!sighting) return search.is_off_for_some_pointer() ? alignment : not_judged(Reason::not_followed);
 
   // The author expects slices, and forgot this one.
   alignment.guard = alignment_test(access, bits_of(access));
@@ -285,7 +280,7 @@ Alignment AlignmentJudge::decide(const Access& access, int bits) {
       graph_[access.guard].has(from_run_time) || graph_[access.address].has(from_run_time);
   if (const auto sighting = hangs_on_inputs ? search.sometimes_off() : std::nullopt) {
     alignment.verdict = Verdict::unproven;
-    alignment.because.clear();
+
     alignment.object_is_underaligned = false;
     alignment.witness = search.describe(*sighting, atoms);
     alignment.guard = alignment_test(access, bits);
@@ -295,22 +290,22 @@ Alignment AlignmentJudge::decide(const Access& access, int bits) {
             .witness = alignment.witness,
             .because = "the test that it runs under admits no aligned address"};
   }
-  const bool only_shape = !needs.empty() && std::ranges::all_of(needs, [](const Requirement& need) {
-    return need.quantity.starts_with("blockDim") || need.quantity.starts_with("gridDim");
+  const bool only_shape = !needs.empty() && std::ranges::none_of(atoms, [&](Value atom) {
+    return graph_[atom].has(from_run_time | from_pointer);
   });
   if (!only_shape) {
     const bool is_data = graph_[access.address].has(from_data);
     return peeled_for_another(access, residue)
-        .value_or(not_judged(is_data ? "data-dependent addresses" : not_followed));
+        .value_or(not_judged(is_data ? Reason::loaded_data : Reason::not_followed));
   }
   alignment.needs.insert(alignment.needs.end(), needs.begin(), needs.end());
   return alignment;
 }
 
 Alignment AlignmentJudge::judge(const Access& access) {
-  if (access.operand.kind == AccessKind::tensor_copy) return not_judged("tensor-map copies");
-  if (access.operand.kind == AccessKind::texture) return not_judged("textures and surfaces");
-  if (access.address == no_value) return not_judged("loops with several entries");
+  if (access.operand.kind == AccessKind::tensor_copy) return not_judged(Reason::tensor_map);
+  if (access.operand.kind == AccessKind::texture) return not_judged(Reason::texture);
+  if (access.address == no_value) return not_judged(Reason::irreducible_flow);
   const int bits = std::min(bits_of(access), graph_[access.address].width);
   const Polynomial residue = context_.given.residue(access.address, bits);
   if (residue.is_zero() || graph_[access.guard].known.bits.high == 0) return {.verdict = Verdict::aligned};
@@ -320,7 +315,7 @@ Alignment AlignmentJudge::judge(const Access& access) {
   if (const auto known = decided_.find(key); known != decided_.end()) return known->second;
   Alignment alignment = decide(access, bits);
   if (alignment.verdict == Verdict::not_judged && context_.program.module.is_debug)
-    alignment.because = debug_build;
+    alignment.reason = Reason::debug_build;
   if (alignment.witness.thread.empty()) decided_.emplace(key, alignment);
   return alignment;
 }

@@ -142,7 +142,7 @@ std::optional<Tail> TailJudge::judge(const Access& access, const Bound& bound) {
   const Polynomial left_over = context_.given.reduce(limit, bits);
   if (left_over.is_zero()) return std::nullopt;
   tail->contradicts_assumption = left_over.cannot_vanish();
-  tail->need = {describe(context_.program, limit.modulo_bits(bits), bits), multiple};
+  tail->need = Requirement::congruence(express(context_.program, limit), multiple);
   tail->guard = site_of(*bound.test);
   return tail;
 }

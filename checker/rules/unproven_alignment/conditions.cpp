@@ -63,14 +63,10 @@ Requirement stated(const Context& context, Polynomial coefficient, int bits) {
   if (is_alone && atom.op == Op::shr_u && context.graph[atom.b].is_constant() &&
       context.graph[atom.b].detail < 16) {
     const u64 shift = context.graph[atom.b].detail;
-    return {describe(context.program, atom.a), i64{1} << (bits + shift), remainder << shift};
+    return Requirement::congruence(express(context.program, atom.a), i64{1} << (bits + shift),
+                                   remainder << shift);
   }
-  Requirement requirement{describe(context.program, variable, bits), i64{1} << bits, remainder};
-  if (variable.terms().size() == 1) {
-    for (const Value factor : variable.terms()[0].monomial.atoms())
-      requirement.factors.push_back(describe(context.program, factor));
-  }
-  return requirement;
+  return Requirement::congruence(express(context.program, variable), i64{1} << bits, remainder);
 }
 
 }  // namespace

@@ -19,7 +19,7 @@ std::string first_few(std::vector<analysis::Requirement> conditions) {
   constexpr std::size_t most = 4;
   if (conditions.size() <= most) return conjunction(conditions);
   std::ranges::sort(conditions, {}, [](const auto& condition) {
-    return std::pair(condition.quantity.size(), condition.text());
+    return std::pair(condition.text().size(), condition.text());
   });
   return fmt::format("{}, among {} conditions", conjunction({conditions.begin(), conditions.begin() + most}),
                      conditions.size());

@@ -45,8 +45,12 @@ std::map<int, Claim> claims_by_line(const input::Unit& unit) {
 // False too for a requirement on anything but a plain parameter, which the test cannot evaluate.
 bool meets(const std::vector<analysis::Requirement>& requirements, const Parameters& parameters) {
   return std::ranges::all_of(requirements, [&](const analysis::Requirement& need) {
-    return need.quantity.size() == 4 && need.quantity.starts_with("arg") &&
-           parameters[need.quantity[3] - '0'] % need.modulus == static_cast<std::uint64_t>(need.remainder);
+    return need.quantity.kind() == analysis::Expression::Kind::symbol &&
+           need.is_met_by([&](const std::string& name) -> std::optional<std::int64_t> {
+                 if (!name.starts_with("arg")) return std::nullopt;
+                 return parameters[name[3] - '0'];
+               })
+               .value_or(false);
   });
 }
 

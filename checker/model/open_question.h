@@ -1,0 +1,65 @@
+// What the analysis could neither prove nor show, and why.
+#pragma once
+
+#include <array>
+#include <string_view>
+
+namespace wideload::analysis {
+
+enum class Question {
+  alignment,
+  pattern,  ///< Sectors and banks.
+  bounds,   ///< Of an array whose size is known.
+  widths,   ///< And local memory: what only SASS tells.
+  calls,
+  everything,  ///< But local memory.
+};
+
+enum class Reason {
+  loaded_data,
+  not_followed,
+  not_reached,
+  unknown_space,
+  unknown_place,
+  outside_its_array,
+  tensor_map,
+  texture,
+  irreducible_flow,
+  opaque_call,
+  past_call_limits,
+  debug_build,
+  not_assembled,
+  no_ptx,
+};
+
+struct Wording {
+  std::string_view id;  ///< Stays the same from release to release, so files may hold it.
+  std::string_view text;
+};
+
+/// In the order of the enumerators.
+inline constexpr std::array question_wordings{
+    Wording{"alignment", "alignment"}, Wording{"pattern", "sectors and banks"},
+    Wording{"bounds", "bounds"},       Wording{"widths", "widths and local memory"},
+    Wording{"calls", "calls"},         Wording{"everything", "all but local memory"}};
+
+inline constexpr std::array reason_wordings{
+    Wording{"loaded-data", "data-dependent addresses"},
+    Wording{"not-followed", "address arithmetic that was not followed"},
+    Wording{"not-reached", "paths that no input was found for"},
+    Wording{"unknown-space", "pointers into an unknown space"},
+    Wording{"unknown-place", "variables whose place is not known"},
+    Wording{"outside-its-array", "addresses outside their array in every launch tried"},
+    Wording{"tensor-map", "tensor-map copies"},
+    Wording{"texture", "textures and surfaces"},
+    Wording{"irreducible-flow", "loops with several entries"},
+    Wording{"opaque-call", "external, indirect or recursive functions"},
+    Wording{"past-call-limits", "functions past the limits on depth and size"},
+    Wording{"debug-build", "a debug build, -G"},
+    Wording{"not-assembled", "PTX that was not assembled"},
+    Wording{"no-ptx", "kernels without PTX"}};
+
+inline Wording wording_of(Question question) { return question_wordings[static_cast<int>(question)]; }
+inline Wording wording_of(Reason reason) { return reason_wordings[static_cast<int>(reason)]; }
+
+}  // namespace wideload::analysis
