@@ -60,6 +60,15 @@ std::string name_of_leaf(const Program& program, Value value) {
                                    : fmt::format("{}.{}", names[node.detail / 3], "xyz"[node.detail % 3]);
 }
 
+Expression index_at(const Expression& offset, int element_bytes) {
+  std::vector<Expression::Term> terms = offset.terms();
+  for (Expression::Term& term : terms) {
+    if (term.coefficient % element_bytes != 0 || offset.has(Kind::unknown)) return Expression::unknown();
+    term.coefficient /= element_bytes;
+  }
+  return Expression::of(std::move(terms));
+}
+
 Expression express_to(const Program& program, Value value, int depth, int& nodes_left) {
   const Graph& graph = program.graph;
   const Node& node = graph[value];
@@ -73,8 +82,12 @@ Expression express_to(const Program& program, Value value, int depth, int& nodes
   };
   if (node.op == Op::load) {
     const Value array = graph[node.a].known.origin.root;
-    return Expression::of(Kind::element,
-                          {array == no_value || depth == 0 ? Expression::symbol("memory") : part(array)});
+    if (array == no_value || depth == 0)
+      return Expression::of(Kind::element, {Expression::symbol("memory"), Expression::unknown()});
+    const Expression start = part(array);
+    const int bytes = std::max(node.width / 8, 1);
+    const Expression offset = part(node.a) - start + Expression::constant(static_cast<i64>(node.detail));
+    return Expression::of(Kind::element, {start, index_at(offset, bytes)});
   }
   if (node.op == Op::add || node.op == Op::sub || node.op == Op::mul) {
     const Expression left = part(node.a, 0), right = part(node.b, 0);

@@ -74,8 +74,8 @@ Value Graph::named(Op op, int width, u64 detail, const Known& known) {
   return intern({.op = op, .width = width, .detail = detail, .known = known});
 }
 
-Value Graph::fresh(Op op, int width, const Known& known, Value a, Value b) {
-  Node node{.op = op, .width = width, .a = a, .b = b, .known = known, .loop = current_loop};
+Value Graph::fresh(Op op, int width, const Known& known, Value a, Value b, u64 detail) {
+  Node node{.op = op, .width = width, .a = a, .b = b, .detail = detail, .known = known, .loop = current_loop};
   node.known = transfer(*this, node);
   return append(node);
 }

@@ -29,7 +29,7 @@ class Graph {
   Value named(Op op, int width, u64 detail, const Known& known);
 
   /// A node that equals no other, made in the current loop.
-  Value fresh(Op op, int width, const Known& known, Value a = no_value, Value b = no_value);
+  Value fresh(Op op, int width, const Known& known, Value a = no_value, Value b = no_value, u64 detail = 0);
   Value unknown(int width, int ingredients, Content content = Content::data);
 
   // These simplify, so the result may be any node that has the same value.

@@ -22,7 +22,7 @@ enum class Op : std::uint8_t {
   special,     ///< The detail is a Special.
   variable,    ///< The address of Module::variables[detail], in its own space.
   unknown,     ///< The result of an instruction that is not modelled.
-  load,        ///< What was read at address `a`. An atomic has a `b`: its result differs by thread.
+  load,        ///< What was read `detail` bytes past `a`. An atomic has a `b`: its result differs by thread.
   shuffle,     ///< `a` as lane `b` has it.
   loop_value,  ///< `a` on entering a loop, then `b` of the iteration before.
   counter,     ///< How often something has happened in a loop.

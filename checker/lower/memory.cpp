@@ -92,9 +92,11 @@ void write_loaded(Frame& frame, const Access& access, Value condition) {
       is_input ? frame.program.parameter_of(graph[access.address].known.origin.root) : nullptr;
   if (array != nullptr && !type.is_float() && 8 * array->data.element_bytes == width)
     known.content = array->data.content;
-  for (const ptx::Operand& lane : lanes_of(instruction.operands[0])) {
+  const auto lanes = lanes_of(instruction.operands[0]);
+  for (const ptx::Operand& lane : lanes) {
     if (lane.kind != Kind::reg) continue;
-    const Value value = is_input ? graph.fresh(Op::load, width, known, access.address, race)
+    const u64 offset = (&lane - lanes.data()) * width / 8;
+    const Value value = is_input ? graph.fresh(Op::load, width, known, access.address, race, offset)
                                  : graph.unknown(frame.width_of(lane.id),
                                                  from_thread | from_data | from_lane_data | from_hidden_test);
     frame.write(lane, value, condition, type.is_signed());

@@ -22,8 +22,8 @@ class Expression {
     constant,
     symbol,   ///< A parameter, a field of one, a variable, or a built-in such as `blockDim.x`.
     unknown,  ///< What has no name or is too large to state. It is shown as "...".
-    element,  ///< Some element of the array that is the operand.
     length,   ///< The number of elements in the array that is the operand.
+    element,  ///< Of an array, at an index.
     quotient,
     remainder,
     shift_left,
