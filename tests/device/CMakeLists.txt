@@ -19,3 +19,5 @@ add_test(NAME device_misuse
   COMMAND Python3::Interpreter ${PROJECT_SOURCE_DIR}/tests/core/check_misuse.py
           ${CMAKE_CURRENT_SOURCE_DIR}/misuse/misuse.cu ${CMAKE_CUDA_COMPILER} -std=c++17
           -I${PROJECT_SOURCE_DIR}/include -arch=sm_90 -ptx)
+
+add_subdirectory(flags)

@@ -1,4 +1,7 @@
 // wl::gemm against float64, with NaN in the workspace.
+#include <chrono>
+#include <thread>
+
 #include "product_case.h"
 #include "support/gpu.cuh"
 #include "wideload/device/gemm.cuh"
@@ -15,8 +18,6 @@ struct session {
     check(cudaStreamCreate(&stream));
     check(as_cuda_error(cublasCreate(&handle)));
     check(as_cuda_error(cublasSetStream(handle, stream)));
-    // Without this, cuBLAS may round the partial sums of a skinny product.
-    check(as_cuda_error(cublasSetMathMode(handle, CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION)));
   }
   session(const session&) = delete;
   session& operator=(const session&) = delete;
@@ -71,7 +72,6 @@ class GemmOnGpu : public gpu_test {
     const poisoned workspace(plan.workspace_bytes());
     cublas_backend backend(s.handle, cublas_type<T>(),
                            sizeof(T) == 4 ? CUBLAS_COMPUTE_32F_FAST_TF32 : CUBLAS_COMPUTE_32F);
-    backend.follow_handles_stream();
     plan.run(reinterpret_cast<u64>(workspace.data()), backend);
     check(backend.status);
     return d.is_right();
@@ -134,21 +134,93 @@ TEST_F(GemmOfHalves, PeelsLargeProducts) {
   }
 }
 
-TEST_F(GemmOfHalves, IsCapturedInAGraph) {
+template <class Work>
+cudaGraph_t captured(const session& s, const Work& work) {
+  cudaGraph_t graph = nullptr;
+  check(cudaStreamBeginCapture(s.stream, cudaStreamCaptureModeGlobal));
+  work();
+  check(cudaStreamEndCapture(s.stream, &graph));
+  return graph;
+}
+
+std::uint64_t workspace_in_use() {
+  std::uint64_t bytes = 0;
+  check(cudaDeviceSynchronize());
+  check(cudaMemPoolGetAttribute(workspace_pool(), cudaMemPoolAttrUsedMemCurrent, &bytes));
+  return bytes;
+}
+
+TEST_F(GemmOfHalves, AGraphIsClonedNestedAndInstantiatedTwice) {
+  const session s;
+  const poisoned for_cublas(32 << 20);
+  cublasSetWorkspace(s.handle, for_cublas.data(), 32 << 20);
+  const on_device<__half> d(odd());
+  const std::size_t needed = d.call(wl::gemm_workspace_bytes<__half>, {});
+  ASSERT_GT(needed, 0U);
+  cudaGraph_t graph = captured(s, [&] {
+    for (int i = 0; i < 5; ++i) d.multiply(s);
+  });
+  EXPECT_FALSE(d.is_right());
+  EXPECT_GE(workspace_in_use(), needed);
+  EXPECT_LT(workspace_in_use(), 2 * needed) << "products on one stream share their workspace";
+
+  cudaGraph_t clone = nullptr, parent = nullptr;
+  cudaGraphNode_t child = nullptr;
+  cudaGraphExec_t runnables[4] = {};
+  check(cudaGraphClone(&clone, graph));
+  check(cudaGraphCreate(&parent, 0));
+  check(cudaGraphAddChildGraphNode(&child, parent, nullptr, 0, graph));
+  cudaGraphExec_t* next = runnables;
+  for (cudaGraph_t each : {graph, graph, clone, parent}) check(cudaGraphInstantiate(next++, each));
+  for (cudaGraph_t each : {graph, clone, parent}) check(cudaGraphDestroy(each));
+  const on_device<__half> other(odd());
+  for (cudaGraphExec_t runnable : runnables) {
+    other.multiply(s);
+    EXPECT_GE(workspace_in_use(), needed) << "an instance outlives its graph, and keeps the memory";
+    check(cudaMemcpy(d.c.data(), d.p.c.storage.data(), d.p.c.storage.size() * 2, cudaMemcpyDefault));
+    check(cudaGraphLaunch(runnable, s.stream));
+    EXPECT_TRUE(d.is_right());
+    check(cudaGraphExecDestroy(runnable));
+  }
+  // CUDA releases the memory on a thread of its own.
+  for (int tries = 0; tries < 200 && workspace_in_use() > 0; ++tries) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(5));
+    other.multiply(s);
+  }
+  EXPECT_EQ(workspace_in_use(), 0U);
+}
+
+TEST_F(GemmOfHalves, LeavesTheCallersErrorAloneEvenWithoutMemory) {
   const session s;
   const on_device<__half> d(odd());
-  ASSERT_GT(d.call(wl::gemm_workspace_bytes<__half>, {}), 0U);
-  cudaGraph_t graph = nullptr;
-  cudaGraphExec_t runnable = nullptr;
-  check(cudaStreamBeginCapture(s.stream, cudaStreamCaptureModeGlobal));
+  ASSERT_EQ(cudaSetDevice(-1), cudaErrorInvalidDevice);
+  EXPECT_EQ(allocate_workspace(std::size_t{1} << 50, s.stream), nullptr);
   d.multiply(s);
-  check(cudaStreamEndCapture(s.stream, &graph));
-  EXPECT_FALSE(d.is_right());
-  check(cudaGraphInstantiate(&runnable, graph));
-  for (int launch = 0; launch < 2; ++launch) check(cudaGraphLaunch(runnable, s.stream));
+  EXPECT_EQ(cudaGetLastError(), cudaErrorInvalidDevice);
   EXPECT_TRUE(d.is_right());
-  cudaGraphExecDestroy(runnable);
-  cudaGraphDestroy(graph);
+  EXPECT_EQ(allocate_workspace(std::size_t{1} << 50, s.stream), nullptr);
+  EXPECT_EQ(cudaGetLastError(), cudaSuccess);
+}
+
+// Each half of the sum is past the greatest half, and cuBLAS splits so long a k between blocks.
+TEST_F(GemmOfHalves, KeepsPartialSumsInFp32AndTheHandlesMode) {
+  const session s;
+  for (const int k : {4096, 16384, 65538}) {
+    std::vector<__half> signs(16 * k);
+    for (int i = 0; i < 16 * k; ++i) signs[i] = i % k < k / 2 ? 16 : -16;
+    const device_array<__half> a(std::vector<__half>(16 * k, 16)), b(signs), c(16 * 16);
+    check(wl::gemm(s.handle, op::transpose, op::none, 16, 16, k, 1, {a.data(), k}, {b.data(), k}, 0, c.data(),
+                   16));
+    for (const float sum : c.to_host()) ASSERT_EQ(sum, 0) << k;
+  }
+  cublasMath_t mode = CUBLAS_PEDANTIC_MATH;
+  cublasGetMathMode(s.handle, &mode);
+  EXPECT_EQ(mode, CUBLAS_DEFAULT_MATH);
+}
+
+TEST(GemmErrors, NoFailureOfCublasPassesForALostContext) {
+  EXPECT_EQ(as_cuda_error(CUBLAS_STATUS_EXECUTION_FAILED), cudaErrorIllegalState);
+  EXPECT_EQ(as_cuda_error(CUBLAS_STATUS_INTERNAL_ERROR), cudaErrorIllegalState);
 }
 
 TEST_F(GemmOfHalves, RunsOnTwoStreamsAndKeepsThePointerMode) {

@@ -17,7 +17,7 @@ const char* why_not_copy(const Dst& dst, const Src& src) {
 // Gives each element of `dst` the bytes of the element of `src` at the same index. Returns
 // cudaErrorInvalidValue, with nothing written, where `why_not_copy` has a reason.
 template <class Dst, class Src, class = decltype(view(std::declval<Dst>()), view(std::declval<Src>()))>
-cudaError_t copy(const Dst& dst, const Src& src, cudaStream_t stream = nullptr) {
+static cudaError_t copy(const Dst& dst, const Src& src, cudaStream_t stream = nullptr) {
   const auto request = detail::request_copy(view(dst), view(src));
   if (request.error != nullptr) return cudaErrorInvalidValue;
   detail::stream_launcher launcher{stream};
@@ -27,7 +27,7 @@ cudaError_t copy(const Dst& dst, const Src& src, cudaStream_t stream = nullptr) 
 
 // Copies `count` elements, or `count` bytes between pointers to void.
 template <class Dst, class Src>
-cudaError_t copy(Dst* dst, const Src* src, size_t count, cudaStream_t stream = nullptr) {
+static cudaError_t copy(Dst* dst, const Src* src, size_t count, cudaStream_t stream = nullptr) {
   if constexpr (std::is_void_v<Dst> && std::is_void_v<Src>) {
     return wl::copy(static_cast<char*>(dst), static_cast<const char*>(src), count, stream);
   } else {

@@ -7,7 +7,7 @@
 
 #include "../detail/gemm/choice.cuh"
 #include "../detail/gemm/cublas_backend.cuh"
-#include "../detail/gemm/workspace_pool.cuh"
+#include "../detail/gemm/graph_workspace.cuh"
 
 namespace wl {
 
@@ -103,7 +103,8 @@ auto with_plan_for(const product& p, const gemm_options& options, const Use& use
 
 // Copies a column-major matrix of `to`'s extents, so that the products which use it need not.
 template <class T>
-cudaError_t pack(const packed_matrix<T>& to, const T* from, index_t ld, cudaStream_t stream = nullptr) {
+static cudaError_t pack(const packed_matrix<T>& to, const T* from, index_t ld,
+                        cudaStream_t stream = nullptr) {
   using namespace detail;
   cublas_type<T>();
   if (to.rows < 0 || to.columns < 0 || ld < to.rows) return cudaErrorInvalidValue;
@@ -145,9 +146,9 @@ size_t gemm_workspace_bytes(op op_a, op op_b, index_t m, index_t n, index_t k, f
 // C = alpha * op(A) * op(B) + beta * C on column-major matrices, summed in fp32, on the handle's stream.
 // Returns cudaErrorInvalidValue, with nothing written, where `why_not_gemm` has a reason.
 template <class T>
-cudaError_t gemm(cublasHandle_t handle, op op_a, op op_b, index_t m, index_t n, index_t k, float alpha,
-                 const detail::operand_of<T>& a, const detail::operand_of<T>& b, float beta, T* c,
-                 index_t ldc, const gemm_options& options = {}) {
+static cudaError_t gemm(cublasHandle_t handle, op op_a, op op_b, index_t m, index_t n, index_t k, float alpha,
+                        const detail::operand_of<T>& a, const detail::operand_of<T>& b, float beta, T* c,
+                        index_t ldc, const gemm_options& options = {}) {
   using namespace detail;
   const gemm_request request = request_gemm(op_a, op_b, m, n, k, alpha, a, b, beta, c, ldc, options);
   if (request.error != nullptr) return cudaErrorInvalidValue;
@@ -157,17 +158,20 @@ cudaError_t gemm(cublasHandle_t handle, op op_a, op op_b, index_t m, index_t n, 
   if (backend.status != cudaSuccess) return backend.status;
 
   return with_plan_for<T>(request.problem, options, [&](const auto& plan) {
-    if constexpr (!is_same<decltype(plan), const direct_plan&>) backend.follow_handles_stream();
-    if (plan.workspace_bytes() == 0 || options.workspace != nullptr) {
-      plan.run(round_up(reinterpret_cast<index_t>(options.workspace), scratch_alignment), backend);
-    } else if (void* memory = allocate_workspace(plan.workspace_bytes(), backend.stream)) {
-      plan.run(reinterpret_cast<u64>(memory), backend);
-      const cudaError_t freed = cudaFreeAsync(memory, backend.stream);
-      if (backend.status == cudaSuccess) return freed;
-    } else {
-      backend.multiply(request.problem);
+    const auto run = [&](void* workspace) {
+      if (workspace == nullptr) {
+        backend.multiply(request.problem);
+      } else {
+        plan.run(round_up(reinterpret_cast<index_t>(workspace), scratch_alignment), backend);
+      }
+      return backend.status;
+    };
+    if (plan.workspace_bytes() == 0) {
+      plan.run(0, backend);
+      return backend.status;
     }
-    return backend.status;
+    if (options.workspace != nullptr) return run(options.workspace);
+    return with_workspace(plan.workspace_bytes(), options.workspace_bytes, backend.stream, run);
   });
 }
 

@@ -28,9 +28,9 @@ inline const char* why_not_sgemm(op op_a, op op_b, index_t m, index_t n, index_t
 // C(i, j) = epilogue(alpha * (op(A) * op(B))(i, j) + beta * C(i, j), i, j) on column-major matrices. Returns
 // cudaErrorInvalidValue, with nothing written, where `why_not_sgemm` has a reason.
 template <class Epilogue = detail::no_epilogue>
-cudaError_t sgemm(op op_a, op op_b, index_t m, index_t n, index_t k, float alpha, const float* a, index_t lda,
-                  const float* b, index_t ldb, float beta, float* c, index_t ldc,
-                  cudaStream_t stream = nullptr, const Epilogue& epilogue = {}) {
+static cudaError_t sgemm(op op_a, op op_b, index_t m, index_t n, index_t k, float alpha, const float* a,
+                         index_t lda, const float* b, index_t ldb, float beta, float* c, index_t ldc,
+                         cudaStream_t stream = nullptr, const Epilogue& epilogue = {}) {
   detail::product p = detail::sgemm_product(op_a, op_b, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc);
   if (detail::refusal(p) != nullptr) return cudaErrorInvalidValue;
   if (p.is_empty()) return cudaSuccess;

@@ -13,8 +13,8 @@ namespace wl {
 namespace detail {
 
 template <class Function, class Dst, int Rank, class... Inputs, int... InputRanks>
-cudaError_t transform_views(const Function& function, cudaStream_t stream, const view<Dst, Rank>& dst,
-                            const view<Inputs, InputRanks>&... inputs) {
+static cudaError_t transform_views(const Function& function, cudaStream_t stream, const view<Dst, Rank>& dst,
+                                   const view<Inputs, InputRanks>&... inputs) {
   const auto request = request_transform(dst, inputs...);
   if (request.error != nullptr) return cudaErrorInvalidValue;
   stream_launcher launcher{stream};
@@ -52,8 +52,8 @@ const char* why_not_transform(const Dst& dst, const Inputs& inputs) {
 // an mdspan, and an input may be the destination itself. Returns cudaErrorInvalidValue, with nothing written,
 // where `why_not_transform` has a reason.
 template <class Dst, class Inputs, class Function, class = decltype(view(std::declval<Dst>()))>
-cudaError_t transform(const Dst& dst, const Inputs& inputs, const Function& function,
-                      cudaStream_t stream = nullptr) {
+static cudaError_t transform(const Dst& dst, const Inputs& inputs, const Function& function,
+                             cudaStream_t stream = nullptr) {
   return detail::unzip(inputs, [&](const auto&... input) {
     return detail::transform_views(function, stream, view(dst), view(input)...);
   });
@@ -61,8 +61,8 @@ cudaError_t transform(const Dst& dst, const Inputs& inputs, const Function& func
 
 // The same for `count` elements at a pointer, or at each of a zip of pointers.
 template <class Dst, class Inputs, class Function>
-cudaError_t transform(Dst* dst, const Inputs& inputs, size_t count, const Function& function,
-                      cudaStream_t stream = nullptr) {
+static cudaError_t transform(Dst* dst, const Inputs& inputs, size_t count, const Function& function,
+                             cudaStream_t stream = nullptr) {
   return detail::unzip(inputs, [&](auto*... input) {
     return detail::transform_views(function, stream, view<Dst, 1>(dst, count),
                                    view<std::remove_pointer_t<decltype(input)>, 1>(input, count)...);

@@ -8,6 +8,7 @@
 
 namespace wl::detail {
 
+// None of these codes says that the context is lost, since cuBLAS does not say so either.
 inline cudaError_t as_cuda_error(cublasStatus_t status) {
   switch (status) {
     case CUBLAS_STATUS_SUCCESS:
@@ -21,34 +22,39 @@ inline cudaError_t as_cuda_error(cublasStatus_t status) {
     case CUBLAS_STATUS_ARCH_MISMATCH:
     case CUBLAS_STATUS_NOT_SUPPORTED:
       return cudaErrorNotSupported;
-    case CUBLAS_STATUS_EXECUTION_FAILED:
-      return cudaErrorLaunchFailure;
     default:
-      return cudaErrorUnknown;
+      return cudaErrorIllegalState;
   }
 }
 
+namespace {  // Each unit has its own: see launch/launcher.cuh.
+
 class cublas_backend : public stream_launcher {
  public:
-  // alpha and beta are on the host, so the handle is told so for as long as this lives.
+  // For as long as this lives, the handle takes alpha and beta from the host, and keeps partial sums in fp32.
   cublas_backend(cublasHandle_t handle, cudaDataType_t type, cublasComputeType_t arithmetic)
       : stream_launcher{nullptr}, handle_(handle), type_(type), arithmetic_(arithmetic) {
-    status = as_cuda_error(cublasGetPointerMode(handle, &callers_mode_));
-    if (callers_mode_ != CUBLAS_POINTER_MODE_HOST) cublasSetPointerMode(handle, CUBLAS_POINTER_MODE_HOST);
+    status = as_cuda_error(cublasGetStream(handle, &stream));
+    if (status != cudaSuccess) return;
+    if (stream == nullptr) stream = cudaStreamLegacy;  // To cuBLAS it is, whatever this unit's flags say.
+    cublasGetPointerMode(handle, &callers_pointers_);
+    cublasGetMathMode(handle, &callers_math_);
+    set_modes(CUBLAS_POINTER_MODE_HOST,
+              static_cast<cublasMath_t>(callers_math_ | CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION));
   }
   cublas_backend(const cublas_backend&) = delete;
   cublas_backend& operator=(const cublas_backend&) = delete;
-  ~cublas_backend() {
-    if (callers_mode_ != CUBLAS_POINTER_MODE_HOST) cublasSetPointerMode(handle_, callers_mode_);
-  }
-
-  // A plan with kernels needs this first. A direct product is spared the call.
-  void follow_handles_stream() { cublasGetStream(handle_, &stream); }
+  ~cublas_backend() { set_modes(callers_pointers_, callers_math_); }
 
   bool multiply(const product& p) { return multiply_to(type_, p); }
   bool multiply_to_floats(const product& p) { return multiply_to(CUDA_R_32F, p); }
 
  private:
+  void set_modes(cublasPointerMode_t pointers, cublasMath_t math) {
+    cublasSetPointerMode(handle_, pointers);
+    cublasSetMathMode(handle_, math);
+  }
+
   bool multiply_to(cudaDataType_t c_type, const product& p) {
     const auto operation = [](const stored_matrix& x) { return x.transposed ? CUBLAS_OP_T : CUBLAS_OP_N; };
     const auto data = [](const stored_matrix& x) { return reinterpret_cast<void*>(x.data); };
@@ -68,7 +74,9 @@ class cublas_backend : public stream_launcher {
   cublasHandle_t handle_;
   cudaDataType_t type_;
   cublasComputeType_t arithmetic_;
-  cublasPointerMode_t callers_mode_ = CUBLAS_POINTER_MODE_HOST;
+  cublasPointerMode_t callers_pointers_ = CUBLAS_POINTER_MODE_HOST;
+  cublasMath_t callers_math_ = CUBLAS_DEFAULT_MATH;
 };
 
+}  // namespace
 }  // namespace wl::detail

@@ -1,4 +1,9 @@
 // Runs a body on the GPU.
+//
+// A unit's flags decide what the null stream means and which architectures its kernels hold, but the linker
+// keeps one copy of an inline function for all units. So the kernels, and every function that leads to a
+// launch, have internal linkage: a template gets it from the launcher among its arguments, and a public
+// function is static.
 #pragma once
 
 #include <cuda_runtime.h>
@@ -6,6 +11,7 @@
 #include "body.cuh"
 
 namespace wl::detail {
+namespace {
 
 template <class Body>
 __global__ void __launch_bounds__(block_threads) body_kernel(const __grid_constant__ Body body) {
@@ -47,4 +53,5 @@ struct stream_launcher {
   }
 };
 
+}  // namespace
 }  // namespace wl::detail

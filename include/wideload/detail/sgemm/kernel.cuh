@@ -127,7 +127,7 @@ class sgemm_thread {
 
 // Computes C from (start_n, start_m) to its ends.
 template <class Shape, class A, class B, class Epilogue>
-__global__ void __launch_bounds__(Shape::threads, Shape::blocks_per_sm)
+static __global__ void __launch_bounds__(Shape::threads, Shape::blocks_per_sm)
     sgemm_kernel(A a, B b, index_t k, float alpha, float beta, matrix<float> c, index_t start_n,
                  index_t start_m, Epilogue epilogue) {
   const auto blocks_m = static_cast<unsigned>((c.columns - start_m + Shape::m - 1) / Shape::m);

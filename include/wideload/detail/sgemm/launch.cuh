@@ -30,6 +30,8 @@ struct region {
   }
 };
 
+namespace {  // Each unit has its own: see launch/launcher.cuh.
+
 template <class A, class B, class Epilogue>
 struct sgemm_launcher {
   product p;
@@ -114,4 +116,5 @@ cudaError_t launch_sgemm(const product& p, cudaStream_t stream, const Epilogue& 
   });
 }
 
+}  // namespace
 }  // namespace wl::detail
