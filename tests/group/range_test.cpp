@@ -55,6 +55,23 @@ TEST(CopyRange, AsynchronousStoresAtEveryPhaseAndLength) {
   });
 }
 
+template <class Integer>
+void check_group_counting_in() {
+  using group = support::group_counting_in<Integer>;
+  check_every_phase_and_length<float>(24, [](cpu_group own, float* to, const float* from, int count) {
+    wl::copy_range(group{own}, wl::global(to), wl::global(from), count);
+  });
+  check_every_phase_and_length<float>(24, [](cpu_group own, float* to, const float* from, int count) {
+    wl::copy_range_async(group{own}, wl::shared(to), wl::global(from), count);
+  });
+}
+
+TEST(CopyRange, AGroupCountsInAnyIntegerType) {
+  check_group_counting_in<unsigned>();
+  check_group_counting_in<unsigned char>();
+  check_group_counting_in<unsigned long long>();
+}
+
 TEST(CopyRange, ANegativeCountCopiesNothing) {
   const exact_buffer from(0, 1, 1), to(0, 1, 2);
   wl::copy_range(cpu_group{0, 1}, wl::global(to.data()), wl::shared(from.data()), 1 - (1LL << 32));

@@ -20,7 +20,8 @@ class TilesOnCpu : public testing::Test {
       support::tile_case<T> c(random, transposed ? Columns : Rows, transposed ? Rows : Columns);
       wl::shared_tile<T, Rows, Columns> tile;
       std::memset(&tile, 0xEE, sizeof tile);
-      support::run_group(1 + static_cast<int>(random() % 100), [&](auto group) {
+      support::run_group(1 + static_cast<int>(random() % 100), [&](auto own) {
+        const support::group_counting_in<std::make_unsigned_t<T>> group{own};
         const wl::matrix<T> m = c.over(c.storage.data());
         transposed ? wl::load_tile(group, tile, wl::transposed(m)) : wl::load_tile(group, tile, m);
       });

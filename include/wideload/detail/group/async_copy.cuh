@@ -14,8 +14,9 @@ WL_HOST_DEVICE int distance_in_chunk(const To& to, const From& from) {
 
 template <int Bytes, class Group, class To, class From>
 WL_HOST_DEVICE void start_piece_loads(const Group& group, To to, From from, int begin, int end) {
+  const group_member<int> member(group);
   WL_NO_UNROLL
-  for (int offset = begin + group.rank() * Bytes; offset < end; offset += group.size() * Bytes) {
+  for (int offset = begin + member.rank * Bytes; offset < end; offset += member.threads * Bytes) {
     start_piece_load<Bytes>(to.template piece_at<Bytes>(offset), from.template piece_at<Bytes>(offset));
   }
 }
@@ -36,8 +37,9 @@ WL_HOST_DEVICE void start_range_load(const Group& group, To to, From from, int c
   };
   if constexpr (unit >= 4) {
     body();
+    const group_member<int> member(group);
     WL_NO_UNROLL
-    for (int edge = group.rank(); split.has_edge(edge); edge += group.size()) {
+    for (int edge = member.rank; split.has_edge(edge); edge += member.threads) {
       const int offset = split.edge_start(edge) * unit;
       start_piece_load<unit>(to.byte_at(offset), from.byte_at(offset));
     }

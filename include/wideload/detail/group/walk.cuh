@@ -18,6 +18,17 @@ WL_HOST_DEVICE auto range_length(index_t count) {
   return static_cast<conditional<any_shared, int, index_t>>(count > 0 ? count : 0);
 }
 
+// A group may count in any integer type. These loops subtract from a rank, so they take it as a signed one.
+template <class Index>
+struct group_member {
+  template <class Group>
+  WL_HOST_DEVICE explicit group_member(const Group& group)
+      : rank(static_cast<Index>(group.rank())), threads(static_cast<Index>(group.size())) {}
+
+  Index rank;
+  Index threads;
+};
+
 template <int Lanes, class Index>
 struct range_split {
   Index count;
@@ -94,9 +105,9 @@ WL_HOST_DEVICE void walk_body(const Group& group, const range_split<Lanes, Index
   const auto load = [&]([[maybe_unused]] Index vector) {
     return wl::zip(sources.array.template load_vector<Lanes>(split.vector_start(vector), sources.shift)...);
   };
-  const Index threads = group.size();
+  const auto [rank, threads] = group_member<Index>(group);
   WL_NO_UNROLL
-  for (Index first = group.rank() - split.skew; first < split.vectors; first += Batch * threads) {
+  for (Index first = rank - split.skew; first < split.vectors; first += Batch * threads) {
     decltype(load(first)) batch[Batch] = {};
     WL_UNROLL
     for (int i = 0; i < Batch; ++i) {
@@ -118,14 +129,15 @@ WL_HOST_DEVICE void walk_edges_around(const Group& group, const range_split<Lane
   const auto load = [&]([[maybe_unused]] Index edge) {
     return wl::zip(sources.load_element(split.edge_start(edge))...);
   };
-  Index edge = group.rank();
+  const group_member<Index> member(group);
+  Index edge = member.rank;
   decltype(load(edge)) loaded{};
   if (split.has_edge(edge)) loaded = load(edge);
   body();
   WL_NO_UNROLL
   while (split.has_edge(edge)) {
     loaded.apply(visit, at_edge{}, split.edge_start(edge));
-    edge += group.size();
+    edge += member.threads;
     if (split.has_edge(edge)) loaded = load(edge);
   }
 }
