@@ -143,6 +143,18 @@ WL_HOST_DEVICE void store_n(ptr<T, Space, Align> to, V value, index_t count = de
       detail::bytes_of_first<T, detail::lanes_of<V>>(count));
 }
 
+// The same two with options and no count.
+template <int N, class T, space Space, int Align, detail::hint First, detail::hint... Rest>
+WL_HOST_DEVICE vec<detail::remove_const<T>, N> load_n(ptr<T, Space, Align> from, option<First> first,
+                                                      option<Rest>... rest) {
+  return load_n<N>(from, N, first, rest...);
+}
+
+template <class V, class T, space Space, int Align, detail::hint First, detail::hint... Rest>
+WL_HOST_DEVICE void store_n(ptr<T, Space, Align> to, V value, option<First> first, option<Rest>... rest) {
+  store_n(to, value, detail::lanes_of<V>, first, rest...);
+}
+
 // These exist for their error message.
 template <class V = void, class T, class... Rest>
 WL_HOST_DEVICE auto load(T*, Rest...) {

@@ -1,11 +1,10 @@
 // From a view to an mdspan. The other way needs no header: write wl::view(span).
 #pragma once
 
-#include <assert.h>
-
 #include <cuda/std/array>
 #include <cuda/std/mdspan>
 
+#include "detail/promise.cuh"
 #include "view.cuh"
 
 namespace wl {
@@ -20,9 +19,10 @@ WL_HOST_DEVICE constexpr bool fits_mdspan(const view<T, Rank>& from) {
   return true;
 }
 
+// Stops the program unless the view fits.
 template <class T, int Rank>
 WL_HOST_DEVICE auto to_mdspan(const view<T, Rank>& from) {
-  assert(fits_mdspan(from) && "an mdspan's strides are positive and count whole elements: keep the view");
+  WL_EXPECT(fits_mdspan(from), "an mdspan's strides are positive and count whole elements: keep the view");
   using extents = cuda::std::dextents<index_t, Rank>;
   cuda::std::array<index_t, Rank> sizes{};
   cuda::std::array<index_t, Rank> strides{};

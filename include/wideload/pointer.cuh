@@ -3,6 +3,7 @@
 #pragma once
 
 #include "detail/arch/memory.cuh"
+#include "detail/promise.cuh"
 #include "detail/traits.cuh"
 
 namespace wl {
@@ -183,11 +184,11 @@ WL_HOST_DEVICE bool is_aligned(ptr<T, Space, Align> p) {
   return Align >= Bytes || detail::address_in<Space>(p.get()) % Bytes == 0;
 }
 
-// The promise that the address is a multiple of `Bytes`. It is asserted unless NDEBUG is defined.
+// The promise that the address is a multiple of `Bytes`. A broken one stops the program.
 template <int Bytes, class T, space Space, int Align>
 WL_HOST_DEVICE ptr<T, Space, (Bytes > Align ? Bytes : Align)> aligned(ptr<T, Space, Align> p) {
-  [[maybe_unused]] const bool promise_holds = is_aligned<Bytes>(p);
-  assert(promise_holds && "wl::aligned was given a misaligned pointer: use wl::load_n and wl::store_n");
+  WL_EXPECT(is_aligned<Bytes>(p),
+            "wl::aligned was given a misaligned pointer: use wl::load_n and wl::store_n");
   return detail::proved<Space, (Bytes > Align ? Bytes : Align)>(p.get());
 }
 

@@ -113,7 +113,7 @@ WL_HOST_DEVICE detail::leader<A, B> max(const A& a, const B& b) {
   return detail::lanewise<detail::lane_op::maximum>(a, b);
 }
 
-// a * b + c, rounded once.
+// a * b + c, fused.
 template <class A, class B, class C, detail::require<detail::are_operands<A, B, C>> = 0>
 WL_HOST_DEVICE detail::leader<A, B, C> fma(const A& a, const B& b, const C& c) {
   return detail::lanewise<detail::lane_op::multiply_add>(a, b, c);
@@ -122,11 +122,7 @@ WL_HOST_DEVICE detail::leader<A, B, C> fma(const A& a, const B& b, const C& c) {
 // static_cast on each lane, with half and bfloat16 among the types.
 template <class To, class V, detail::require<detail::is_vector<V>> = 0>
 WL_HOST_DEVICE vec<To, detail::lanes_of<V>> convert(const V& v) {
-  const detail::vec_of<V> from = v;
-  vec<To, detail::lanes_of<V>> result{};
-  WL_UNROLL
-  for (int i = 0; i < detail::lanes_of<V>; ++i) result[i] = detail::convert_lane<To>(from[i]);
-  return result;
+  return detail::convert_lanes<To>(detail::vec_of<V>(v));
 }
 
 // Summed from lane 0 up, in at least 32 bits: float for half and bfloat16, int or unsigned for short
@@ -135,14 +131,15 @@ template <class A, class B, detail::require<detail::are_operands<A, B>> = 0>
 WL_HOST_DEVICE auto dot(const A& a, const B& b) {
   using V = detail::leader<A, B>;
   using sum_type = detail::widened<detail::lane_of<V>>;
-  const auto left = convert<sum_type>(detail::spread<V>(a));
-  const auto right = convert<sum_type>(detail::spread<V>(b));
+  using common = typename detail::meeting<sum_type, A, B>::type;
+  const auto left = detail::spread<V, common>(a);
+  const auto right = detail::spread<V, common>(b);
   auto sum = detail::compute_lane<detail::lane_op::multiply>(left[0], right[0]);
   WL_UNROLL
   for (int i = 1; i < detail::lanes_of<V>; ++i) {
     sum = detail::compute_lane<detail::lane_op::multiply_add>(left[i], right[i], sum);
   }
-  return sum;
+  return detail::convert_lane<sum_type>(sum);
 }
 
 }  // namespace wl

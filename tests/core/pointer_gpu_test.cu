@@ -1,4 +1,6 @@
-#undef NDEBUG  // wl::aligned is to assert.
+#ifndef NDEBUG  // Promises are tested in release builds too.
+#define NDEBUG
+#endif
 
 #include <wideload/wideload.cuh>
 
@@ -114,7 +116,18 @@ TEST_F(PointerTrap, TooLittleDynamicSharedMemory) {
 __global__ void promise_too_much(int* memory) { wl::store(wl::aligned<16>(wl::global(memory) + 1), int4{}); }
 
 TEST_F(PointerTrap, BrokenPromise) {
-  expect_failure([](int* memory) { promise_too_much<<<1, 1>>>(memory); }, "cudaErrorAssert");
+  expect_failure([](int* memory) { promise_too_much<<<1, 1>>>(memory); });
+}
+
+template <class Group>
+__global__ void write_rank(int* memory) {
+  memory[Group::rank()] = 1;
+}
+
+TEST_F(PointerTrap, LaunchOfAnotherShapeThanItsGroup) {
+  expect_failure([](int* memory) { write_rank<wl::block_of<64>><<<1, 32>>>(memory); });
+  expect_failure([](int* memory) { write_rank<wl::block_of<32>><<<1, dim3(32, 2)>>>(memory); });
+  expect_failure([](int* memory) { write_rank<wl::grid_of<32>><<<dim3(1, 2), 32>>>(memory); });
 }
 
 }  // namespace

@@ -73,6 +73,14 @@ TEST(Pointer, TestsAndAssertsAlignment) {
   EXPECT_DEATH(wl::aligned<16>(p + 5), "misaligned pointer: use wl::load_n");
 }
 
+TEST(Pointer, LoadsAndStoresTakeOptionsWithoutACount) {
+  float data[9] = {0, 1, 2, 3, 4, 5, 6, 7, 8};
+  const auto p = wl::global(data);
+  wl::store_n(p, wl::load_n<8>(p + 1, wl::read_only, wl::streaming), wl::streaming);
+  EXPECT_EQ(data[0], 1);
+  EXPECT_EQ(data[7], 8);
+}
+
 TEST(DynamicShared, TheHostCountsTheWorstPadding) {
   wl::dynamic_shared memory;
   EXPECT_FALSE(memory.take<char>(3));

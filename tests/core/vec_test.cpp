@@ -74,6 +74,37 @@ TEST(Vec, Bfloat16RoundsOnce) {
   EXPECT_EQ(exact(V(-(257LL << 54) - 1)[0]), -(258LL << 54));
 }
 
+template <class T>
+void check_float_scalars() {
+  std::mt19937_64 generator(1);
+  for (int i = 0; i < 1000; ++i) {
+    const wl::vec<T, 2> v(numbers::random<T>(generator));
+    const auto x = static_cast<float>(exact(v[0]));
+    const float s = numbers::random<float>(generator);
+    vec_cases::expect("*", (v * s)[0], x * s);
+    vec_cases::expect("+", (s + v)[1], x + s);
+    vec_cases::expect("/", (v / s)[1], x / s);
+    vec_cases::expect("fma", fma(v, s, v)[0], std::fma(x, s, x));
+    vec_cases::expect("dot", wl::dot(v, s), std::fma(x, s, x * s));
+    vec_cases::expect("<", (v < std::nextafter(x, INFINITY))[0], true);
+  }
+}
+
+TEST(Vec, AScalarIsNotRoundedToTheLanesType) {
+  check_float_scalars<__half>();
+  check_float_scalars<__nv_bfloat16>();
+  EXPECT_EQ(exact((wl::vec<__half, 2>(0x1p-10) * 131072)[0]), 128);
+  EXPECT_EQ((float4v(1e30F) * 1e-60)[0], static_cast<float>(1e30F * 1e-60));
+}
+
+TEST(Vec, AScalarIsNotCutToTheLanesType) {
+  const wl::vec<unsigned char, 2> bytes{0, 200};
+  EXPECT_TRUE(all(bytes < 256) && all(bytes > -1) && all(bytes / 256 == 0) && all(bytes % 300U == bytes));
+  EXPECT_TRUE(all(min(bytes, 300) == bytes) && all(bytes + 256 == bytes));
+  const wl::vec<int, 2> ints{-8, 8};
+  EXPECT_TRUE(all(ints < 1LL << 32) && all(ints / sizeof(int) == ints >> 2U));
+}
+
 TEST(BitCast, KeepsTheBits) {
   EXPECT_EQ(wl::bit_cast<unsigned>(1.0f), 0x3f800000u);
   EXPECT_EQ((wl::bit_cast<wl::vec<unsigned char, 4>>(0x04030201)[2]), 3);

@@ -83,6 +83,7 @@ TEST(Mdspan, ComesFromAView) {
   EXPECT_FALSE(wl::fits_mdspan(m.flip<0>()));
   EXPECT_FALSE(wl::fits_mdspan(wl::pitched(numbers, 2, 1, 6)));
   EXPECT_TRUE(wl::fits_mdspan(m.broadcast<0>(1)));
+  EXPECT_DEATH(wl::to_mdspan(m.flip<0>()), "strides are positive");
 }
 #endif
 
@@ -124,7 +125,9 @@ __global__ void compare(byte_matrix a, byte_matrix b, int* differs) {
   }
 }
 
-TEST_F(CopyOnGpu, GoesPast2To32Elements) {
+using CopyHuge = gpu_test;
+
+TEST_F(CopyHuge, PassesFourBillionElements) {
   constexpr index_t side = 65541, size = side * side;
   std::size_t free = 0, total = 0;
   check(cudaMemGetInfo(&free, &total));

@@ -1,12 +1,8 @@
 // The threads that share a piece of work. A group is a value with rank() and size(), and each of its threads
-// makes the same call. Any other type with those two members serves as well.
+// makes the same call. Any other type with those two members, of any integer types, serves as well.
 #pragma once
 
-#include "../detail/config.cuh"
-
-#ifndef __CUDACC_RTC__  // NVRTC has assert built in.
-#include <assert.h>
-#endif
+#include "../detail/promise.cuh"
 
 namespace wl {
 
@@ -38,8 +34,8 @@ struct block_of {
                 "a block has 1 to 1024 threads: give the launch's block size");
 
   static WL_DEVICE int rank() {
-    assert(blockDim.x == Threads && block::size() == Threads &&
-           "the block is not of wl::block_of's size: launch that many threads along x, or use wl::block");
+    WL_EXPECT(blockDim.x == Threads && (blockDim.y | blockDim.z) == 1,
+              "the block is not of wl::block_of's size: launch that many threads along x, or use wl::block");
     return threadIdx.x;
   }
   static WL_HOST_DEVICE constexpr int size() { return Threads; }
@@ -73,7 +69,7 @@ struct grid {
 template <int Threads>
 struct grid_of {
   static WL_DEVICE index_t rank() {
-    assert(gridDim.y == 1 && gridDim.z == 1 && "wl::grid_of is for grids along x alone: use wl::grid");
+    WL_EXPECT((gridDim.y | gridDim.z) == 1, "wl::grid_of is for grids along x alone: use wl::grid");
     return detail::u64{blockIdx.x} * Threads + static_cast<unsigned>(block_of<Threads>::rank());
   }
   static WL_DEVICE index_t size() { return index_t{gridDim.x} * Threads; }

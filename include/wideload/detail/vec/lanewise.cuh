@@ -29,19 +29,58 @@ template <class V, class Operand>
 inline constexpr bool goes_with = is_vector<Operand> ? has_shape<Operand, lane_of<V>, lanes_of<V>>
                                                      : is_float<lane_of<V>> || !is_float<Operand>;
 
-template <class V, class Operand>
-WL_HOST_DEVICE vec_of<V> spread(const Operand& operand) {
+template <class T>
+struct named {
+  using type = T;
+};
+
+// The type in which lanes meet an operand. Where the lane's own type would spoil a scalar, as bfloat16 does
+// 0.1f or a byte does 256, it is a wider one, and only the result is rounded.
+template <class Lane, class Operand>
+WL_HOST_DEVICE constexpr auto meet() {
+  if constexpr (is_vector<Operand> || is_same<Lane, Operand> || !is_number<Lane> || is_same<Lane, bool>) {
+    return named<Lane>{};
+  } else if constexpr (is_float<Lane>) {
+    return choose<is_same<Operand, double>, double, widened<Lane>>{};
+  } else if constexpr (is_float<Operand> ||
+                       (sizeof(Lane) >= sizeof(int) && sizeof(Lane) >= sizeof(Operand))) {
+    return named<Lane>{};
+  } else if constexpr (sizeof(Operand) < sizeof(int) || is_same<Operand, int>) {
+    return named<int>{};
+  } else {
+    return choose<is_signed_integer<Lane> || is_signed_integer<Operand>, long long, u64>{};
+  }
+}
+
+template <class Lane, class... Operands>
+struct meeting {
+  using type = Lane;
+};
+template <class Lane, class First, class... Rest>
+struct meeting<Lane, First, Rest...> : meeting<typename decltype(meet<Lane, First>())::type, Rest...> {};
+
+template <class To, class From, int N>
+WL_HOST_DEVICE vec<To, N> convert_lanes(const vec<From, N>& from) {
+  vec<To, N> result{};
+  WL_UNROLL
+  for (int i = 0; i < N; ++i) result[i] = convert_lane<To>(from[i]);
+  return result;
+}
+
+// An operand of V, as a vector of `Lane`.
+template <class V, class Lane = lane_of<V>, class Operand>
+WL_HOST_DEVICE vec<Lane, lanes_of<V>> spread(const Operand& operand) {
   if constexpr (is_vector<Operand>) {
     static_assert(lanes_of<Operand> == lanes_of<V>,
                   "these vectors differ in length: build one of the other's length from its lanes");
     static_assert(is_alike<lane_of<Operand>, lane_of<V>>,
                   "these vectors differ in lane type: convert one with wl::convert<T>");
-    return copy_bits<vec_of<V>>(operand);
+    return convert_lanes<Lane>(copy_bits<vec_of<V>>(operand));
   } else {
     static_assert(
         goes_with<V, Operand>,
         "an integer vector would drop this scalar's fraction: use wl::convert<float> on the vector");
-    return vec_of<V>(operand);
+    return vec<Lane, lanes_of<V>>(operand);
   }
 }
 
@@ -71,10 +110,28 @@ WL_HOST_DEVICE auto compute_lanes(const vec<T, N>& first, const Rest&... rest) {
   return result;
 }
 
+// Both 16-bit floats hold every integer up to 256. For a literal, the test folds away.
+template <class Operand>
+WL_HOST_DEVICE bool is_exact_in_float16([[maybe_unused]] const Operand& operand) {
+  if constexpr (is_integer<Operand>) {
+    const auto value = static_cast<float>(operand);
+    return value >= -256 && value <= 256;
+  } else {
+    return is_vector<Operand>;
+  }
+}
+
 // The result as a wl::vec.
 template <class Op, class... Operands>
 WL_HOST_DEVICE auto lanewise(const Operands&... operands) {
-  return compute_lanes<Op>(spread<leader<Operands...>>(operands)...);
+  using V = leader<Operands...>;
+  using common = typename meeting<lane_of<V>, Operands...>::type;
+  using result = typename Op::template result<lane_of<V>>;
+  if constexpr (is_float16<lane_of<V>> && (is_integer<Operands> || ...)) {
+    if ((is_exact_in_float16(operands) && ...))
+      return compute_lanes<Op>(spread<V>(operands)...);  // In pairs.
+  }
+  return convert_lanes<result>(compute_lanes<Op>(spread<V, common>(operands)...));
 }
 
 }  // namespace wl::detail
