@@ -113,6 +113,16 @@ Kernel read_kernel(const Json& json) {
   return kernel;
 }
 
+// One that a merge has left with conflicts is no JSON any more, but it still opens as it was written.
+bool is_baseline(std::string_view text) {
+  constexpr std::size_t opening_bytes = 64;
+  std::string opening(without_bom(text).substr(0, opening_bytes));
+  std::erase_if(opening, [](char c) { return trim({&c, 1}).empty(); });
+  if (opening.starts_with(fmt::format(R"({{"format":"{}")", format_name))) return true;
+  const Json document = Json::parse(text, nullptr, false);
+  return document.contains("format") && document["format"] == format_name;
+}
+
 }  // namespace
 
 Kernels read_baseline(const std::string& path) try {
@@ -135,7 +145,7 @@ Kernels read_baseline(const std::string& path) try {
 void write_baseline(const std::string& path, const Kernels& kernels) {
   if (std::filesystem::is_regular_file(path)) {
     const MappedFile old(path);
-    if (!trim(old.bytes()).empty() && !contains(old.bytes(), one_line(format_name)))
+    if (!trim(old.bytes()).empty() && !is_baseline(old.bytes()))
       throw Error("{}: is not a baseline, so it is not replaced", path);
   }
   std::set<std::string> texts;  // A template is often compiled into many units.

@@ -4,13 +4,16 @@
 #include <algorithm>
 
 #include "input/toolchain.h"
+#include "project/targets.h"
 #include "support/text.h"
 
 namespace wideload::cli {
 namespace {
 
 std::string check_arch(const std::string& arch) {
-  return input::is_arch(arch) ? "" : "'" + arch + "' is not an architecture such as sm_90";
+  return input::is_arch(arch) || arch == project::every_arch
+             ? ""
+             : "'" + arch + "' is not an architecture such as sm_90";
 }
 
 template <class Target>
@@ -30,7 +33,7 @@ void add_input_options(CLI::App& command, Arguments& arguments) {
       ->type_name("PATH");
   command.add_option("-p", arguments.build, "A build directory with compile_commands.json")->type_name("DIR");
   add_arch(command, "--arch", arguments.archs,
-           "Architecture, repeatable (default: the input's own, or sm_90)");
+           "Architecture, repeatable, or all (default: the input's own, or sm_90)");
   command.add_option("--config", arguments.config, "Instead of the nearest wideload.toml")->type_name("FILE");
   command.add_option("--nvcc", arguments.nvcc, "The nvcc to compile with")->type_name("PATH");
   command.add_option("-j,--jobs", arguments.jobs, "Units read at once (default: one for each processor)")

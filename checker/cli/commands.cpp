@@ -46,9 +46,9 @@ std::vector<Part> take_all(Survey& survey, Part Examined::* member) {
 Outcome inspect(const Arguments& arguments, const Session& session) {
   Survey survey = session.inventory();
   const auto kernels = take_all(survey, &Examined::inventory);
-  return {
-      arguments.format == "json" ? report::inventory_json(kernels) : report::inventory_text(kernels, style()),
-      survey.errors, survey.remarks};
+  return {arguments.format == "json" ? report::inventory_json(kernels, survey.errors)
+                                     : report::inventory_text(kernels, style()),
+          survey.errors, survey.remarks};
 }
 
 Outcome draw(const Arguments& arguments, const Session& session) {
@@ -60,7 +60,8 @@ Outcome draw(const Arguments& arguments, const Session& session) {
         "{}: line {} has no access to global or shared memory; leave out --line to list those that do",
         arguments.inputs.empty() ? arguments.build : join(arguments.inputs, ", "), arguments.line);
   }
-  return {arguments.format == "json" ? report::views_json(views) : report::pictures(views, style()),
+  return {arguments.format == "json" ? report::views_json(views, survey.errors)
+                                     : report::pictures(views, style()),
           survey.errors, survey.remarks};
 }
 
@@ -88,13 +89,16 @@ Outcome check(const Arguments& arguments, const Session& session) {
   const input::Needs needs{.sass_without_lines = arguments.sass == "always",
                            .sass = arguments.sass != "never"};
   Survey survey = session.judge(session.request(), needs, has_baseline);
+  session.check_settings(session.request(), survey);
   const rules::Verdict verdict =
       has_baseline ? verdict_beyond(known, survey) : rules::combine(take_all(survey, &Examined::verdict));
 
   Outcome outcome{"", survey.errors, survey.remarks};
-  for (const std::string& input : survey.without_ptx)
-    outcome.errors.push_back(input +
-                             ": holds no PTX to analyse; build it with -lineinfo, or give its source");
+  for (const auto& [input, count] : survey.without_ptx) {
+    outcome.errors.push_back(
+        fmt::format("{}: holds no PTX to analyse for {}; build it with -lineinfo, or give its source", input,
+                    counted(count, "kernel")));
+  }
   const bool is_strict = arguments.strict || session.config().strict;
   outcome.has_findings =
       std::ssize(verdict.findings) > (is_strict ? 0 : verdict.count(rules::Severity::note));
@@ -108,8 +112,13 @@ Outcome check(const Arguments& arguments, const Session& session) {
   return outcome;
 }
 
-baseline::Kernels records(const Session& session, const project::Request& request, Outcome& outcome) {
+// Settings are written for the present code, so they need not fit the old.
+enum class Age { old, present };
+
+baseline::Kernels records(const Session& session, const project::Request& request, Age age,
+                          Outcome& outcome) {
   Survey survey = session.judge(request, {.inventory = true}, true);
+  if (age == Age::present) session.check_settings(request, survey);
   std::ranges::move(survey.errors, std::back_inserter(outcome.errors));
   for (const std::string& remark : survey.remarks) {
     if (std::ranges::count(outcome.remarks, remark) == 0) outcome.remarks.push_back(remark);
@@ -121,7 +130,7 @@ Outcome save_baseline(const Arguments& arguments, const Session& session) {
   std::string path = arguments.baseline.empty() ? session.config().baseline : arguments.baseline;
   if (path.empty()) path = default_baseline;
   Outcome outcome;
-  const baseline::Kernels kernels = records(session, session.request(), outcome);
+  const baseline::Kernels kernels = records(session, session.request(), Age::present, outcome);
   if (outcome.errors.empty()) {
     baseline::write_baseline(path, kernels);
     outcome.report = fmt::format("{}: {}\n", printable(path), counted(std::ssize(kernels), "kernel"));
@@ -131,20 +140,20 @@ Outcome save_baseline(const Arguments& arguments, const Session& session) {
   return outcome;
 }
 
-baseline::Kernels side_of_diff(project::Request request, const Arguments::Side& side, const Session& session,
-                               Outcome& outcome) {
+baseline::Kernels side_of_diff(project::Request request, const Arguments::Side& side, Age age,
+                               const Session& session, Outcome& outcome) {
   const std::filesystem::path only = request.inputs.size() == 1 ? request.inputs.front() : "";
-  if ((only.extension() == ".json" && only.filename() != project::database_name) ||
+  if ((extension_of(only) == ".json" && only.filename() != project::database_name) ||
       (!only.empty() && only == session.config().baseline)) {
     baseline::Kernels kernels = baseline::read_baseline(only);
     std::erase_if(kernels, [&](const baseline::Kernel& kernel) {
-      return !side.arch.empty() && kernel.arch != side.arch;
+      return input::is_arch(side.arch) && kernel.arch != side.arch;
     });
     return kernels;
   }
   if (!side.arch.empty()) request.archs = {side.arch};
   if (!side.nvcc.empty()) request.compiler = side.nvcc;
-  return records(session, request, outcome);
+  return records(session, request, age, outcome);
 }
 
 Outcome diff(const Arguments& arguments, const Session& session) {
@@ -160,8 +169,8 @@ Outcome diff(const Arguments& arguments, const Session& session) {
     old.build.clear();
   }
   Outcome outcome;
-  const baseline::Kernels before = side_of_diff(old, arguments.before, session, outcome);
-  const baseline::Kernels after = side_of_diff(now, arguments.after, session, outcome);
+  const baseline::Kernels before = side_of_diff(old, arguments.before, Age::old, session, outcome);
+  const baseline::Kernels after = side_of_diff(now, arguments.after, Age::present, session, outcome);
   const baseline::Comparison comparison = baseline::compare(before, after);
   if (comparison.compared == 0 && outcome.errors.empty())
     outcome.errors.emplace_back("the two sides have no kernel in common, so nothing was compared");
@@ -181,6 +190,24 @@ Outcome diff(const Arguments& arguments, const Session& session) {
   return outcome;
 }
 
+// Whoever asked for a format gets it, also from a run that could not start.
+Outcome failed(const Arguments& arguments, const std::string& error) {
+  Outcome outcome{"", {error}};
+  if (arguments.format == "sarif" || arguments.format == "github") {
+    outcome.report = annotations(arguments, {}, outcome);
+  } else if (arguments.format != "json") {
+    return outcome;
+  } else if (arguments.command == Arguments::Command::check) {
+    outcome.report = report::check_json({}, outcome.errors);
+  } else if (arguments.command == Arguments::Command::diff) {
+    outcome.report = report::diff_json({}, outcome.errors);
+  } else {
+    outcome.report = arguments.line > 0 ? report::views_json({}, outcome.errors)
+                                        : report::inventory_json({}, outcome.errors);
+  }
+  return outcome;
+}
+
 Outcome outcome_of(const Arguments& arguments) try {
   using Command = Arguments::Command;
   if (arguments.command == Command::rule)
@@ -192,13 +219,14 @@ Outcome outcome_of(const Arguments& arguments) try {
   if (arguments.command == Command::baseline) return save_baseline(arguments, session);
   return arguments.line > 0 ? draw(arguments, session) : inspect(arguments, session);
 } catch (const std::exception& error) {
-  return {"", {error.what()}};
+  return failed(arguments, error.what());
 }
 
 void print_messages(std::string_view label, const std::vector<std::string>& messages) {
   for (const std::string& text : messages) {
     const std::string message = fmt::format("wideload: {}: {}", label, text);
-    for (const auto line : split(message, '\n')) fmt::print(stderr, "{}\n", printable(line));
+    // If this fails there is nowhere left to say so, and the status still tells the outcome.
+    for (const auto line : split(message, '\n')) std::fputs((printable(line) + "\n").c_str(), stderr);
   }
 }
 
@@ -207,7 +235,7 @@ void print_messages(std::string_view label, const std::vector<std::string>& mess
 ExitStatus run(const Arguments& arguments) {
   catch_interrupts();
   Outcome outcome = outcome_of(arguments);
-  die_if_interrupted();
+  std::ignore = hold_interrupts();  // What an interrupt made fail is no error to report.
   print_messages("note", outcome.remarks);
   std::fwrite(outcome.report.data(), 1, outcome.report.size(), stdout);
   if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)

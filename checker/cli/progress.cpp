@@ -14,7 +14,9 @@ Progress::Progress(std::size_t total)
   draw();
 }
 
-Progress::~Progress() {
+Progress::~Progress() { erase(); }
+
+void Progress::erase() const {
   if (is_shown_) std::fputs("\r\x1b[K", stderr);
 }
 

@@ -3,6 +3,8 @@
 #include <cstddef>
 #include <mutex>
 
+#include "support/interrupt.h"
+
 namespace wideload::cli {
 
 /// A bar on standard error, if that is a terminal. It is erased with the object.
@@ -18,10 +20,12 @@ class Progress {
 
  private:
   void draw() const;
+  void erase() const;
 
   std::mutex mutex_;
   std::size_t total_, done_ = 0;
   bool is_shown_;
+  OnInterrupt on_interrupt_{[this] { erase(); }};
 };
 
 }  // namespace wideload::cli

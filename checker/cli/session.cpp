@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "project/filter.h"
-#include "support/interrupt.h"
+#include "support/text.h"
 
 namespace wideload::cli {
 
@@ -30,10 +30,7 @@ project::Request Session::request() const {
 }
 
 analysis::Launches Session::launches() const {
-  return [this](std::string_view symbol) {
-    stop_if_interrupted();
-    return config_.launch_of(symbol, launch_);
-  };
+  return [this](std::string_view symbol) { return config_.launch_of(symbol, launch_); };
 }
 
 Survey Session::inventory() const {
@@ -56,7 +53,7 @@ Survey Session::views() const {
 }
 
 Survey Session::judge(const project::Request& request, const input::Needs& needs, bool keeps_records) const {
-  Survey judged = survey(request, config_, needs, [&](const input::Unit& unit) {
+  return survey(request, config_, needs, [&](const input::Unit& unit) {
     std::vector<analysis::KernelInventory> inventories;
     if (needs.inventory) inventories = analysis::take_inventory(unit);
     input::Sources sources;
@@ -72,12 +69,17 @@ Survey Session::judge(const project::Request& request, const input::Needs& needs
     });
     return kernels;
   });
-  check_assumptions(judged);
-  return judged;
+}
+
+// Whether the configuration can have been written for no other kernels than those of this run.
+bool Session::covers_configuration(const project::Request& request) const {
+  if (!arguments_.config.empty() || request.inputs.empty()) return true;
+  return std::ranges::any_of(
+      request.inputs, [&](const std::string& input) { return project::is_within(config_.file, input); });
 }
 
 // A misspelt name must not pass for a fact that holds.
-void Session::check_assumptions(Survey& judged) const {
+void Session::check_settings(const project::Request& request, Survey& judged) const {
   const auto is_unused = [&](const analysis::Assumption& fact, const project::KernelSettings* settings) {
     bool has_kernel = false;
     for (const Examined& kernel : judged.kernels) {
@@ -91,8 +93,15 @@ void Session::check_assumptions(Survey& judged) const {
     if (is_unused(fact, nullptr))
       judged.errors.push_back(fmt::format("--assume: no kernel has a parameter named '{}'", fact.name));
   }
-  // No error, since one file serves for sources and for binaries that have lost their names.
+  const bool is_whole = judged.errors.empty() && covers_configuration(request);
   for (const project::KernelSettings& settings : config_.kernels) {
+    if (std::ranges::none_of(judged.kernels,
+                             [&](const Examined& kernel) { return settings.applies_to(kernel.symbol); })) {
+      (is_whole ? judged.errors : judged.remarks)
+          .push_back(fmt::format("{}: the [[kernel]] table '{}' matches no kernel{}",
+                                 shown_path(config_.file), settings.pattern, is_whole ? "" : " of this run"));
+    }
+    // No error, since one file serves for sources and for binaries that have lost their names.
     for (const analysis::Assumption& fact : settings.launch.assumptions) {
       if (!is_unused(fact, &settings)) continue;
       judged.remarks.push_back(fmt::format("{}: no kernel '{}' has a parameter named '{}'",

@@ -22,9 +22,12 @@ class Session {
   /// Gives each kernel a verdict, and a record for comparing it if one is wanted.
   Survey judge(const project::Request& request, const input::Needs& needs, bool keeps_records) const;
 
+  /// Adds an error for each --assume or [[kernel]] table that is meant for these kernels, and fits none.
+  void check_settings(const project::Request& request, Survey& judged) const;
+
  private:
   analysis::Launches launches() const;
-  void check_assumptions(Survey& judged) const;
+  bool covers_configuration(const project::Request& request) const;
 
   const Arguments& arguments_;
   analysis::Launch launch_;

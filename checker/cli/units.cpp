@@ -24,10 +24,14 @@ struct Job {
   std::vector<Examined> kernels{};
   std::vector<std::string> remarks{};
   std::string error{};
-  bool has_ptx = false;
+  std::vector<std::string> kernels_without_ptx{};
+  bool has_ptx = false, has_kernel = false;
+
+  std::string name() const { return input::name_of_member(origin.path, origin.member); }
 };
 
-void run(std::vector<Job>& jobs, unsigned threads, const input::Needs& needs, const Examine& examine) {
+void run(std::vector<Job>& jobs, unsigned threads, const project::Config& config, const input::Needs& needs,
+         const Examine& examine) {
   // The largest go first, so that none is left to run alone.
   std::vector<std::size_t> order(jobs.size());
   std::iota(order.begin(), order.end(), 0);
@@ -37,7 +41,12 @@ void run(std::vector<Job>& jobs, unsigned threads, const input::Needs& needs, co
   in_parallel(jobs.size(), threads, [&](std::size_t next) {
     Job& job = jobs[order[next]];
     try {
-      const input::Unit unit = input::load_unit(job.origin, needs);
+      input::Unit unit = input::load_unit(job.origin, needs);
+      const auto is_excluded = [&](const std::string& file) { return config.excludes(file); };
+      unit.ptx.lines.exclude(is_excluded);
+      unit.sass.lines.exclude(is_excluded);
+      job.has_kernel = input::has_kernel(unit);
+      job.kernels_without_ptx = unit.kernels_without_ptx;
       job.has_ptx = !unit.ptx.functions.empty();
       job.remarks = unit.remarks;
       job.kernels = examine(unit);
@@ -56,11 +65,17 @@ void drop_linked_copies(std::vector<Job>& jobs) {
   for (Job& job : jobs) best_first.push_back(&job);
   std::ranges::stable_sort(
       best_first, {}, [](const Job* job) { return std::pair(job->origin.may_be_linked, !job->has_ptx); });
-  std::set<std::tuple<std::string, std::string, std::string>> seen;
+  std::set<std::tuple<std::string, int, std::string>> seen;
   for (Job* job : best_first) {
     const input::Origin& origin = job->origin;
+    const auto key = [&](const std::string& symbol) {
+      return std::tuple(origin.path, input::generation_of(origin.options.arch), symbol);
+    };
+    if (origin.may_be_linked)
+      std::erase_if(job->kernels_without_ptx,
+                    [&](const std::string& symbol) { return seen.contains(key(symbol)); });
     std::erase_if(job->kernels, [&](const Examined& kernel) {
-      return !seen.emplace(origin.path, origin.options.arch, kernel.symbol).second && origin.may_be_linked;
+      return !seen.insert(key(kernel.symbol)).second && origin.may_be_linked;
     });
   }
 }
@@ -92,23 +107,24 @@ Survey survey(const project::Request& request, const project::Config& config, in
     jobs.push_back({std::move(origin)});
   }
   needs.sass_without_lines |= ptx_bytes <= most_ptx_to_assemble;
-  run(jobs, request.jobs, needs, examine);
+  run(jobs, request.jobs, config, needs, examine);
   drop_linked_copies(jobs);
 
   Survey all;
-  std::map<std::string, bool> has_ptx;
+  const bool has_kernel = std::ranges::any_of(jobs, &Job::has_kernel);
   for (Job& job : jobs) {
-    const std::string& path = job.origin.path;
-    if (!job.error.empty()) plan.errors.push_back({path, job.error});
-    if (job.kernels.empty() && job.remarks.empty()) continue;
-    for (const std::string& remark : job.remarks) plan.remarks.push_back({path, remark});
-    has_ptx[path] |= job.has_ptx;
+    if (!job.error.empty()) {
+      plan.errors.push_back({job.name(), job.error});
+    } else if (!job.has_kernel && !job.origin.was_found) {
+      (has_kernel ? plan.remarks : plan.errors)
+          .push_back({job.name(),
+                      "holds no kernel; a template is only compiled where it is launched or instantiated"});
+    }
+    for (const std::string& remark : job.remarks) plan.remarks.push_back({job.origin.path, remark});
+    if (!job.kernels_without_ptx.empty()) all.without_ptx[job.name()] += std::ssize(job.kernels_without_ptx);
     std::ranges::move(job.kernels, std::back_inserter(all.kernels));
   }
-  for (const auto& [path, has_any] : has_ptx) {
-    if (!has_any) all.without_ptx.push_back(path);
-  }
-  if (all.kernels.empty() && plan.errors.empty()) {
+  if (all.kernels.empty() && all.without_ptx.empty() && plan.errors.empty()) {
     plan.errors.push_back(
         {request.inputs.empty() ? request.build : join(request.inputs, ", "),
          config.excluded.empty() ? "holds no kernel" : "holds no kernel that is not excluded"});

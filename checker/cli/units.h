@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -21,9 +22,9 @@ struct Examined {
 };
 
 struct Survey {
-  std::vector<Examined> kernels;             ///< In the order of the command line.
-  std::vector<std::string> remarks, errors;  ///< Each names its input.
-  std::vector<std::string> without_ptx;      ///< Inputs that have kernels, but PTX for none of them.
+  std::vector<Examined> kernels;                    ///< In the order of the command line.
+  std::vector<std::string> remarks, errors;         ///< Each names its input.
+  std::map<std::string, std::int64_t> without_ptx;  ///< How many kernels lack it, by input or member.
 };
 
 using Examine = std::function<std::vector<Examined>(const input::Unit&)>;

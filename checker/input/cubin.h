@@ -4,6 +4,7 @@
 #include <map>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace wideload::input {
 
@@ -12,7 +13,7 @@ struct Cubin {
   /// Embedded by -lineinfo, line for line, without comments and `.loc`. Empty if several modules were linked.
   std::string ptx;
   std::map<std::string, std::uint64_t, std::less<>> shared_bytes;  ///< Static shared memory, by kernel.
-  bool has_kernel = false;
+  std::vector<std::string> kernels;                                ///< Their symbols.
 };
 
 Cubin read_cubin(std::string_view bytes);

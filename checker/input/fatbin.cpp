@@ -1,9 +1,8 @@
 #include "input/fatbin.h"
 
-#include <elf.h>
-
 #include <cstdint>
 
+#include "input/elf.h"
 #include "input/toolchain.h"
 #include "support/error.h"
 #include "support/text.h"
@@ -61,7 +60,7 @@ void add_arch(std::string_view name, std::set<std::string>& archs) {
 }  // namespace
 
 bool is_binary(std::string_view bytes) {
-  return bytes.starts_with(ELFMAG) || bytes.starts_with("!<arch>\n") || bytes.starts_with(header_start);
+  return is_elf(bytes) || is_archive(bytes) || bytes.starts_with(header_start);
 }
 
 std::vector<std::string_view> find_fatbins(std::string_view binary) {
@@ -80,7 +79,8 @@ std::vector<std::string_view> find_fatbins(std::string_view binary) {
   return fatbins;
 }
 
-Fatbin::Fatbin(std::string_view bytes, std::string compiler) : compiler_(std::move(compiler)) {
+Fatbin::Fatbin(std::string_view bytes, std::string compiler)
+    : compiler_(std::move(compiler)), has_entries_(bytes.size() > header_bytes) {
   write_file(directory_ / packed_name, bytes);
   if (const std::string ptx = with_ptx_only(bytes); !ptx.empty()) {
     write_file(directory_ / ptx_only_name, ptx);
@@ -97,13 +97,23 @@ Fatbin::Fatbin(std::string_view bytes, std::string compiler) : compiler_(std::mo
   }
 }
 
+std::string Fatbin::cubin_for(const std::string& arch) const {
+  if (cubin_archs_.contains(arch)) return arch;
+  // A family's cubin is listed under the plain name, and so is that of sm_90a in older fatbins.
+  const std::string plain = fmt::format("sm_{}", generation_of(arch));
+  for (const std::string& name : {plain, plain + "a"}) {
+    if (cubin_archs_.contains(name)) return name;
+  }
+  return "";
+}
+
 fs::path Fatbin::ptx_file(const std::string& arch) const {
   return file_ending(directory_.path(), "." + arch + ".ptx");
 }
 
 std::string Fatbin::cubin(const std::string& arch) const {
   const TemporaryDirectory scratch;
-  const std::string suffix = "." + arch + ".cubin";
+  const std::string suffix = "." + cubin_for(arch) + ".cubin";
   run_cuobjdump({"-xelf", suffix, directory_ / packed_name}, scratch.path(), compiler_);
   return read_file(file_ending(scratch.path(), suffix));
 }

@@ -27,6 +27,14 @@ class Fatbin {
   bool is_relocatable() const { return is_relocatable_; }
   bool has_unreadable_sass() const { return has_unreadable_sass_; }
 
+  /// Whether it has entries, but only such as -dlto leaves.
+  bool holds_only_intermediate_code() const {
+    return has_entries_ && ptx_archs_.empty() && cubin_archs_.empty();
+  }
+
+  /// Which of `cubin_archs` is the code for `arch`; empty for none.
+  std::string cubin_for(const std::string& arch) const;
+
   std::filesystem::path ptx_file(const std::string& arch) const;
   std::string cubin(const std::string& arch) const;
 
@@ -34,7 +42,7 @@ class Fatbin {
   std::string compiler_;
   TemporaryDirectory directory_;
   std::set<std::string> ptx_archs_, cubin_archs_;
-  bool is_relocatable_ = false, has_unreadable_sass_ = false;
+  bool has_entries_, is_relocatable_ = false, has_unreadable_sass_ = false;
 };
 
 }  // namespace wideload::input

@@ -97,10 +97,11 @@ std::string compile_source(const fs::path& source, const CompileOptions& options
   if (path.find_first_of("\"\n\r") != path.npos) {
     throw Error("has a double quote or a line break in its path, which nvcc cannot compile");
   }
-  const std::vector<std::string> nvcc{"-ptx", "-lineinfo", "-arch=" + options.arch},
-      clang{"-S", "--cuda-device-only", "-gline-directives-only", "--cuda-gpu-arch=" + options.arch};
-  return run_compiler(is_clang(options.compiler) ? clang : nvcc, "input.cu", "#include \"" + path + "\"\n",
-                      options, "does not compile");
+  std::vector<std::string> phase{"-ptx", "-lineinfo"};
+  if (is_clang(options.compiler)) phase = {"-S", "--cuda-device-only", "-gline-directives-only"};
+  if (!options.virtual_arch.empty())
+    phase.push_back((is_clang(options.compiler) ? "--cuda-gpu-arch=" : "-arch=") + options.virtual_arch);
+  return run_compiler(phase, "input.cu", "#include \"" + path + "\"\n", options, "does not compile");
 }
 
 std::string assemble(std::string_view ptx, const CompileOptions& options) {

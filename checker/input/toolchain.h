@@ -9,8 +9,11 @@
 
 namespace wideload::input {
 
+inline constexpr const char* default_arch = "sm_90";
+
 struct CompileOptions {
   std::string arch{};
+  std::string virtual_arch{};  ///< What source is compiled for, as sm_NN. Empty for the compiler's default.
   std::vector<std::string> flags{};
   std::string compiler = "nvcc";  ///< nvcc or clang, as a path or as a name to look up.
   std::string directory{};        ///< Where the compiler runs. Empty for the current one.

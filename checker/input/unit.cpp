@@ -38,12 +38,8 @@ bool has_lines(const ptx::Module& module) {
                              [](const ptx::Function& function) { return function.source >= 0; });
 }
 
-bool has_kernel(const ptx::Module& module) {
+bool has_entry(const ptx::Module& module) {
   return std::ranges::any_of(module.functions, &ptx::Function::is_kernel);
-}
-
-bool has_kernel(const sass::Listing& listing) {
-  return std::ranges::any_of(listing.functions, [](const auto& named) { return named.second.is_kernel; });
 }
 
 void take_sass(Unit& unit, std::string_view cubin, const CompileOptions& options) {
@@ -52,13 +48,18 @@ void take_sass(Unit& unit, std::string_view cubin, const CompileOptions& options
 }
 
 void load_cubin(Unit& unit, std::string_view bytes, const CompileOptions& options) {
-  std::string text = read_cubin(bytes).ptx;
+  Cubin cubin = read_cubin(bytes);
   take_sass(unit, bytes, options);
   if (!unit.arch.empty() && generation_of(unit.arch) != generation_of(unit.sass.target))
     throw Error("holds code for {}, not for {}", unit.sass.target, unit.arch);
   unit.arch = unit.sass.target;
-  if (text.empty()) return;
-  unit.ptx = ptx::parse(std::move(text));
+  if (cubin.ptx.empty()) {
+    unit.kernels_without_ptx = std::move(cubin.kernels);
+    return;
+  }
+  unit.ptx = ptx::parse(std::move(cubin.ptx));
+  if (generation_of(unit.ptx.target) == generation_of(unit.arch) && !is_digit(unit.ptx.target.back()))
+    unit.arch = unit.ptx.target;
   take_lines_from_sass(unit);
 }
 
@@ -71,7 +72,7 @@ std::string with_version(std::string_view ptx, std::string_view version) {
 
 void assemble_ptx(Unit& unit, CompileOptions options, const Needs& needs) {
   if (unit.arch.empty()) unit.arch = unit.ptx.target;
-  if (!has_kernel(unit.ptx) || !needs.sass) return;
+  if (!has_entry(unit.ptx) || !needs.sass) return;
   if (!needs.sass_without_lines && !has_lines(unit.ptx)) {
     unit.remarks.emplace_back(
         "too much PTX to assemble in passing, so widths, sectors, banks and local memory are not judged; "
@@ -102,18 +103,24 @@ void load_fatbin(Unit& unit, const Origin& origin, const Needs& needs) {
     const Cubin parts = read_cubin(cubin);
     if (!parts.ptx.empty() || (needs.sass && needs.sass_without_lines))
       return load_cubin(unit, cubin, origin.options);
-    if (parts.has_kernel && !origin.may_be_linked)
+    unit.kernels_without_ptx = parts.kernels;
+    if (!parts.kernels.empty() && !origin.may_be_linked)
       unit.remarks.emplace_back(
           "units without PTX are not read; --sass always reads their use of local memory");
     return;
   }
   unit.ptx = ptx::parse(read_file(fatbin.ptx_file(origin.ptx_arch)));
   // Older fatbins list sm_90a as sm_90.
-  if (!is_digit(unit.ptx.target.back()) && is_digit(unit.arch.back())) unit.arch = unit.ptx.target;
+  if (generation_of(unit.ptx.target) == generation_of(unit.arch)) unit.arch = unit.ptx.target;
   if (fatbin.has_unreadable_sass())
     unit.remarks.emplace_back("this cuobjdump cannot read its SASS, so only its PTX is used");
 
-  const bool has_cubin = fatbin.cubin_archs().contains(unit.arch) && !is_too_old(unit.arch);
+  const bool has_cubin = !fatbin.cubin_for(unit.arch).empty() && !is_too_old(unit.arch);
+  if (has_cubin && !has_lines(unit.ptx) && generation_of(unit.ptx.target) != generation_of(unit.arch)) {
+    unit.remarks.push_back(
+        fmt::format("has no PTX for {}, so that for {} stands in for its code; build with -lineinfo",
+                    unit.arch, unit.ptx.target));
+  }
   if (has_cubin && needs.sass && (needs.inventory || has_lines(unit.ptx))) {
     const std::string cubin = fatbin.cubin(unit.arch);
     if (std::string embedded = read_cubin(cubin).ptx; !embedded.empty()) {
@@ -132,16 +139,15 @@ void load_fatbin(Unit& unit, const Origin& origin, const Needs& needs) {
 void load_file(Unit& unit, const Origin& origin, const Needs& needs) {
   std::string content = read_file(origin.path);
   if (trim(without_bom(content)).empty()) {
-    if (origin.may_be_empty) return;
+    if (origin.was_found) return;
     throw Error("is empty");
   }
   if (origin.kind == Origin::Kind::cubin) return load_cubin(unit, content, origin.options);
-  CompileOptions options = origin.options;
+  const CompileOptions& options = origin.options;
   if (origin.kind == Origin::Kind::ptx) {
     if (content.ends_with('\0')) content.pop_back();  // nvrtcGetPTXSize counts the terminator.
   } else {
     if (content.find('\0') != content.npos) throw Error("is not CUDA source: it holds NUL bytes");
-    if (unit.arch.empty()) options.arch = unit.arch = default_arch;
     content = compile_source(origin.path, options);
   }
   unit.ptx = ptx::parse(std::move(content));
@@ -150,21 +156,24 @@ void load_file(Unit& unit, const Origin& origin, const Needs& needs) {
 
 }  // namespace
 
+std::string name_of_member(const std::string& path, const std::string& member) {
+  return member.empty() ? path : fmt::format("{}({})", path, member);
+}
+
+bool has_kernel(const Unit& unit) { return has_entry(unit.ptx) || !unit.kernels_without_ptx.empty(); }
+
 Unit load_unit(const Origin& origin, const Needs& needs) {
   Unit unit;
   unit.path = origin.path;
   unit.arch = origin.options.arch;
   (origin.kind == Origin::Kind::fatbin ? load_fatbin : load_file)(unit, origin, needs);
-  if (has_kernel(unit.ptx)) {
+  if (has_entry(unit.ptx)) {
     if (!has_lines(unit.ptx))
       unit.remarks.emplace_back(
           "no line information, so no source lines or parameter names; build with -lineinfo");
-  } else if (has_kernel(unit.sass)) {
-    if (!origin.may_be_linked)
-      unit.remarks.emplace_back(
-          "of kernels without PTX, only widths and local memory are read; build with -lineinfo");
-  } else if (!origin.may_be_empty) {
-    throw Error("holds no kernel; a template is only compiled where it is launched or instantiated");
+  } else if (has_kernel(unit) && !unit.sass.functions.empty() && !origin.may_be_linked) {
+    unit.remarks.emplace_back(
+        "of kernels without PTX, only widths and local memory are read; build with -lineinfo");
   }
   return unit;
 }

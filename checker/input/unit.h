@@ -13,20 +13,22 @@
 
 namespace wideload::input {
 
-inline constexpr const char* default_arch = "sm_90";
-
-/// Where a unit comes from. An empty `options.arch` means the file's own, and `default_arch` for source.
+/// Where a unit comes from. An empty `options.arch` means the file's own, or the compiler's.
 struct Origin {
   enum class Kind { source, ptx, cubin, fatbin };
   std::string path;
   Kind kind = Kind::source;
   CompileOptions options{};
+  std::string member{};  ///< Of an archive.
   std::shared_ptr<const Fatbin> fatbin{};
   std::string ptx_arch{};        ///< Which of the fatbin's PTX; empty for none.
   std::uintmax_t ptx_bytes = 0;  ///< Zero for source.
-  bool may_be_empty = false;     ///< It was found, not named, so it need not hold a kernel.
+  bool was_found = false;        ///< As against named, so nothing is said if it holds no kernel.
   bool may_be_linked = false;    ///< It may repeat kernels of relocatable units in the same file.
 };
+
+/// "lib.a(unit.o)", or `path` if there is no member.
+std::string name_of_member(const std::string& path, const std::string& member);
 
 /// What the command will ask of a unit, so that no tool runs in vain.
 struct Needs {
@@ -44,8 +46,11 @@ struct Unit {
   sass::Listing sass;
   std::optional<sass::Listing> shipped;  ///< A binary's own SASS, where that names no lines of the PTX.
   std::map<std::string, std::uint64_t, std::less<>> shared_bytes;
-  std::vector<std::string> remarks;  ///< What was chosen or lost, for the user.
+  std::vector<std::string> kernels_without_ptx;  ///< Their symbols.
+  std::vector<std::string> remarks;              ///< What was chosen or lost, for the user.
 };
+
+bool has_kernel(const Unit& unit);
 
 Unit load_unit(const Origin& origin, const Needs& needs);
 

@@ -50,6 +50,12 @@ analysis::Launch Config::launch_of(std::string_view symbol, const analysis::Laun
   return launch;
 }
 
+bool is_within(const fs::path& file, const fs::path& directory) {
+  const fs::path relative =
+      fs::weakly_canonical(file).lexically_relative(fs::weakly_canonical(fs::absolute(directory)));
+  return !relative.empty() && *relative.begin() != "..";
+}
+
 std::optional<fs::path> find_config(const fs::path& start) {
   for (fs::path directory : {(fs::current_path() / start).lexically_normal(), fs::current_path()}) {
     for (fs::path below; directory != below; directory = directory.parent_path()) {

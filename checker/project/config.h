@@ -33,6 +33,9 @@ struct Config {
   analysis::Launch launch_of(std::string_view symbol, const analysis::Launch& given) const;
 };
 
+/// Whether `file` is `directory`, or lies below it.
+bool is_within(const std::filesystem::path& file, const std::filesystem::path& directory);
+
 /// The nearest wideload.toml at or above `start`, or else at or above the working directory.
 std::optional<std::filesystem::path> find_config(const std::filesystem::path& start);
 

@@ -99,7 +99,7 @@ void read_settings(const toml::table& document, Config& config) {
   config.flags = rooted_at(with_options_files(table.strings("flags"), directory), directory);
   config.archs = table.strings("arch");
   for (const std::string& arch : config.archs) {
-    if (!input::is_arch(arch))
+    if (!input::is_arch(arch) && arch != every_arch)
       Table::fail(*document.get("arch"), "'{}' is not an architecture such as sm_90", arch);
   }
   config.selected_rules = table.rule_names("select");

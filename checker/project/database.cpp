@@ -46,6 +46,12 @@ bool is_compiler(const std::string& word) {
          (name.starts_with("nvcc") || name.starts_with("clang"));
 }
 
+// Ninja lists link steps too, under the name of their first input.
+bool is_link(const Entry& entry) {
+  const std::string extension = extension_of(entry.file);
+  return extension == ".o" || extension == ".a" || extension == ".so";
+}
+
 struct Compilation {
   std::string compiler;
   BuildFlags flags;
@@ -54,10 +60,12 @@ struct Compilation {
 // Nothing for an entry that does not compile CUDA. Launchers such as ccache come before the compiler.
 std::optional<Compilation> compilation_of(const Entry& entry) {
   const Words words = entry.arguments.empty() ? split_words(entry.command) : entry.arguments;
-  const bool is_cu = entry.file.extension() == ".cu";
+  const bool is_cu = extension_of(entry.file) == ".cu";
   const auto compiler = std::ranges::find_if(words, is_compiler);
   if (compiler == words.end()) {
-    if (is_cu && !words.empty()) throw Error("is compiled by neither nvcc nor clang");
+    const bool says_cuda = std::ranges::count(words, "-cuda") != 0;  // NVIDIA's HPC compilers.
+    if ((is_cu && !words.empty()) || (says_cuda && !is_link(entry)))
+      throw Error("is compiled by neither nvcc nor clang");
     return std::nullopt;
   }
   const auto end = std::find(compiler, words.end(), "&&");
@@ -66,28 +74,22 @@ std::optional<Compilation> compilation_of(const Entry& entry) {
         return !word.starts_with('-') &&
                (entry.directory / word).lexically_normal() == entry.file.lexically_normal();
       });
-  if (!is_cu && !(flags.says_cuda && flags.compiles)) return std::nullopt;
+  // Kokkos's wrapper compiles every source as CUDA.
+  flags.says_cuda |= fs::path(*compiler).filename() == "nvcc_wrapper";
+  if (!is_cu && (!flags.says_cuda || is_link(entry))) return std::nullopt;
   return Compilation{contains(*compiler, "/") ? (entry.directory / *compiler).string() : *compiler,
                      std::move(flags)};
-}
-
-std::string best_arch(const BuildFlags& flags) {
-  const Words& archs = flags.archs_with_ptx.empty() ? flags.archs : flags.archs_with_ptx;
-  return archs.empty() ? input::default_arch : *std::ranges::max_element(archs, is_older);
-}
-
-bool is_within(const fs::path& file, const fs::path& selected) {
-  const fs::path relative =
-      fs::weakly_canonical(file).lexically_relative(fs::weakly_canonical(fs::absolute(selected)));
-  return !relative.empty() && *relative.begin() != "..";
 }
 
 }  // namespace
 
 void add_database(const std::string& build, const std::vector<std::string>& selection, const Request& request,
                   const Config& config, Plan& plan) {
-  std::set<std::string> unused(selection.begin(), selection.end()), chosen;
-  std::set<std::tuple<std::string, std::string, Words>> seen;  // A static and a shared library share sources.
+  std::set<std::string> unused(selection.begin(), selection.end());
+  const BuildFlags given = given_flags(request);
+  Targets all_built, all_chosen;
+  std::set<std::tuple<std::string, std::string, std::string, Words>>
+      seen;  // Two libraries may share sources.
   bool has_cuda = false;
   for (const Entry& entry :
        read_entries(fs::is_regular_file(build) ? fs::path(build) : fs::path(build) / database_name)) {
@@ -107,23 +109,22 @@ void add_database(const std::string& build, const std::vector<std::string>& sele
     if (!compilation || config.excludes(path)) continue;
 
     Words flags = compilation->flags.kept;
-    std::ranges::copy(rooted_at(request.flags, fs::current_path()), std::back_inserter(flags));
-    for (const std::string& arch :
-         request.archs.empty() ? Words{best_arch(compilation->flags)} : request.archs) {
-      if (!seen.emplace(path, arch, flags).second) continue;
-      if (request.archs.empty()) chosen.insert(arch);
-      const std::string compiler =
-          request.compiler.empty() ? compilation->compiler : options_for(request, arch).compiler;
-      plan.units.push_back(
-          {.path = path, .options = {arch, flags, compiler, entry.directory}, .may_be_empty = true});
+    flags.insert(flags.end(), given.kept.begin(), given.kept.end());
+    const std::string compiler = request.compiler.empty() ? compilation->compiler : compiler_of(request);
+    const Targets& built = given.targets.empty() ? compilation->flags.targets : given.targets;
+    all_built.insert(all_built.end(), built.begin(), built.end());
+    for (const Target& target : choose_targets(built, request.archs)) {
+      if (!seen.emplace(path, target.arch, target.virtual_arch, flags).second) continue;
+      all_chosen.push_back(target);
+      plan.units.push_back({.path = path,
+                            .options = {target.arch, target.virtual_arch, flags, compiler, entry.directory},
+                            .was_found = true});
     }
   }
   for (const std::string& path : unused) plan.errors.push_back({path, "is not compiled as CUDA in " + build});
   if (!has_cuda && selection.empty()) throw Error("compiles no CUDA source");
-  if (!chosen.empty()) {
-    plan.remarks.push_back({build, fmt::format("compiling for {}; --arch chooses another",
-                                               listed({chosen.begin(), chosen.end()}))});
-  }
+  if (request.archs.empty() && !all_chosen.empty())
+    plan.remarks.push_back({build, choice_among(all_built, all_chosen)});
 }
 
 }  // namespace wideload::project

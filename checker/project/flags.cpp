@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <utility>
 
 #include "support/error.h"
 #include "support/files.h"
@@ -67,35 +68,63 @@ void expand(const Words& flags, const fs::path& directory, int depth, Words& all
   }
 }
 
-// From "arch=compute_90,code=[compute_90,sm_90]", and from any part of that.
-void add_archs(std::string_view text, bool names_code, BuildFlags& flags) {
-  for (const std::string_view part : split(text, ',')) {
-    names_code |= part.starts_with("code=");
-    const std::size_t underscore = part.find('_');
-    if (underscore == part.npos) continue;
-    const std::string_view rest = part.substr(underscore + 1);
-    const std::string arch = "sm_" + std::string(rest.begin(), std::ranges::find_if_not(rest, is_word));
-    flags.archs.push_back(arch);
-    if (names_code && contains(part, "compute_")) flags.archs_with_ptx.push_back(arch);
-  }
+bool starts_with_any(std::string_view word, Names prefixes) {
+  return std::ranges::any_of(prefixes, [&](std::string_view prefix) { return word.starts_with(prefix); });
 }
 
-// The host compiler runs as nvcc's preprocessor, and would write dependency files and the like.
-bool makes_host_write(std::string_view host_flags) {
-  const std::string list = "," + std::string(host_flags);
-  return std::ranges::any_of(Names{",-M", " -M", "-save-temps"},
-                             [&](auto mark) { return contains(list, mark); });
+// GCC's and clang's options that write a file and take no word of their own for its name.
+bool writes_by_itself(std::string_view word) {
+  return starts_with_any(
+      word, {"-M", "-save-temps", "--save-temps", "-fdump-", "-ftime-trace", "-fstack-usage", "-gsplit-dwarf",
+             "--write-dependencies", "--write-user-dependencies"});
+}
+
+// The host compiler runs as nvcc's preprocessor, and would write dependency files and the like. `list` is
+// split at commas and blanks, as nvcc splits it.
+std::string without_outputs(std::string list) {
+  std::ranges::replace(list, ' ', ',');
+  Words kept;
+  bool is_for_preprocessor = false, is_file = false;
+  for (std::string_view word : split(list, ',')) {
+    if (word.ends_with('\\')) word.remove_suffix(1);  // -Wp\,-MD keeps its comma from nvcc.
+    is_for_preprocessor |= word == "-Wp";
+    if (word.empty() || word == "-Wp" || std::exchange(is_file, false)) continue;
+    is_file = word == "-MF" || word == "-MT" || word == "-MQ" ||
+              (is_for_preprocessor && (word == "-MD" || word == "-MMD"));
+    if (!writes_by_itself(word)) kept.emplace_back(word);
+  }
+  return join(kept, ",");
+}
+
+void keep_for_host(const std::string& list, Words& kept) {
+  const bool writes = std::ranges::any_of(split(list, ','), [](std::string_view part) {
+    return std::ranges::any_of(split(part, ' '), writes_by_itself);
+  });
+  if (const std::string rest = writes ? without_outputs(list) : list; !rest.empty())
+    kept.insert(kept.end(), {"-Xcompiler", rest});
+}
+
+// Its words are the preprocessor's own, which every compiler also takes by themselves.
+void keep_for_preprocessor(const std::string& option, Words& kept) {
+  const std::string rest = without_outputs(option);
+  for (const std::string_view word : split(rest, ',')) {
+    if (!word.empty()) kept.emplace_back(word);
+  }
 }
 
 bool skip_unwanted(Cursor& cursor) {
   // Outputs, dependency files and kept intermediates.
   return cursor.value_of({"-o", "--output-file", "-odir", "--output-directory", "-MF", "--dependency-output",
                           "-MT", "-MQ", "-MJ", "--dependency-target-name", "-keep-dir", "--keep-dir", "-time",
-                          "--time", "-fdevice-time-trace", "--fdevice-time-trace"}) ||
-         cursor.accept({"-MD", "-MMD", "-MP", "--generate-dependencies-with-compile",
+                          "--time", "-fdevice-time-trace", "--fdevice-time-trace",
+                          "--serialize-diagnostics"}) ||
+         cursor.accept({"--generate-dependencies-with-compile",
                         "--generate-nonsystem-dependencies-with-compile", "--generate-dependency-targets",
-                        "-keep", "--keep", "-save-temps", "--save-temps", "-objtemp",
-                        "--objdir-as-tempdir"}) ||
+                        "-keep", "--keep", "-objtemp", "--objdir-as-tempdir"}) ||
+         // The phase.
+         cursor.accept({"-c", "--compile", "-dw", "--device-w", "-ptx", "--ptx", "-cubin", "--cubin",
+                        "-fatbin", "--fatbin", "-lto", "--lto", "-ltoir", "--ltoir", "-gen-opt-lto",
+                        "--gen-opt-lto", "-optix-ir", "--optix-ir"}) ||
          // What the checker sets itself, and warnings that its own flags could turn into errors.
          cursor.accept({"-lineinfo", "--generate-line-info", "-dlto", "--dlink-time-opt"}) ||
          cursor.value_of({"-Werror", "--Werror", "-t", "--threads"});
@@ -159,22 +188,29 @@ Words rooted_at(const Words& flags, const fs::path& directory) {
 
 BuildFlags sort_flags(const Words& flags, const std::function<bool(const std::string&)>& is_source) {
   BuildFlags sorted;
+  std::string last_arch, codes;
+  const auto add = [&](const Targets& more) {
+    sorted.targets.insert(sorted.targets.end(), more.begin(), more.end());
+  };
   for (Cursor cursor(flags); !cursor.done();) {
-    if (const auto pair = cursor.value_of({"-gencode", "--generate-code", "-arch", "--gpu-architecture",
-                                           "--cuda-gpu-arch", "--offload-arch"})) {
-      add_archs(*pair, false, sorted);
+    if (const auto pair = cursor.value_of({"-gencode", "--generate-code"})) {
+      add(targets_of(*pair));
+    } else if (const auto arch = cursor.value_of({"-arch", "--gpu-architecture"})) {
+      last_arch = *arch;
     } else if (const auto code = cursor.value_of({"-code", "--gpu-code"})) {
-      add_archs(*code, true, sorted);
-    } else if (const auto language = cursor.value_of({"-x", "--x"})) {
+      codes += "," + *code;
+    } else if (const auto list = cursor.value_of({"--cuda-gpu-arch", "--offload-arch"})) {
+      for (const std::string_view name : split(*list, ',')) add(targets_of(name, ""));
+    } else if (const auto language = cursor.value_of({"-x", "--x", "--language"})) {
       sorted.says_cuda = language->starts_with("cu");
+    } else if (cursor.peek().starts_with("-xc")) {
+      sorted.says_cuda = cursor.take().starts_with("-xcu");
     } else if (cursor.accept({"-dc", "--device-c"})) {
-      sorted.compiles = true;
       sorted.kept.emplace_back("-rdc=true");
-    } else if (cursor.accept({"-c", "--compile", "-dw", "--device-w", "-ptx", "--ptx", "-cubin", "--cubin",
-                              "-fatbin", "--fatbin"})) {
-      sorted.compiles = true;
     } else if (const auto host = cursor.value_of({"-Xcompiler", "--compiler-options"})) {
-      if (!makes_host_write(*host)) sorted.kept.insert(sorted.kept.end(), {"-Xcompiler", *host});
+      keep_for_host(*host, sorted.kept);
+    } else if (cursor.peek().starts_with("-Wp,")) {
+      keep_for_preprocessor(cursor.take(), sorted.kept);
     } else if (cursor.accept({"-Werror"})) {
       // nvcc's takes a value, and clang's does not.
       if (!cursor.done() && !cursor.peek().starts_with('-') && !is_source(cursor.peek())) cursor.take();
@@ -183,9 +219,13 @@ BuildFlags sort_flags(const Words& flags, const std::function<bool(const std::st
       sorted.kept.push_back(cursor.take());
       if (!cursor.done()) sorted.kept.push_back(cursor.take());
     } else if (!skip_unwanted(cursor)) {
-      if (const std::string& word = cursor.take(); !is_source(word)) sorted.kept.push_back(word);
+      if (const std::string& word = cursor.take(); !is_source(word) && !writes_by_itself(word))
+        sorted.kept.push_back(word);
     }
   }
+  add(targets_of(last_arch, codes));
+  // -arch=native is for the compiler to answer.
+  if (last_arch == "native" && sorted.targets.empty()) sorted.kept.emplace_back("-arch=native");
   return sorted;
 }
 

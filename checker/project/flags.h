@@ -7,6 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include "project/targets.h"
+
 namespace wideload::project {
 
 using Words = std::vector<std::string>;
@@ -21,11 +23,9 @@ Words with_options_files(const Words& flags, const std::filesystem::path& direct
 Words rooted_at(const Words& flags, const std::filesystem::path& directory);
 
 struct BuildFlags {
-  Words kept;              ///< Those that shape the code, and write no file.
-  Words archs;             ///< That the build compiles for, as sm_NN.
-  Words archs_with_ptx;    ///< Those of them whose PTX it ships.
+  Words kept;  ///< Those that shape the code, and write no file.
+  Targets targets;
   bool says_cuda = false;  ///< Whatever the file's extension.
-  bool compiles = false;   ///< As against linking.
 };
 
 /// Sorts the flags of nvcc or clang. `is_source` tells the file that is compiled from other words.

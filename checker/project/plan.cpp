@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <optional>
+#include <set>
 
+#include "input/elf.h"
 #include "project/binary.h"
 #include "project/database.h"
 #include "project/flags.h"
@@ -16,10 +18,17 @@ namespace fs = std::filesystem;
 using Kind = input::Origin::Kind;
 
 std::optional<Kind> kind_by_name(const fs::path& path) {
-  if (path.extension() == ".cu" || path.extension() == ".cuh") return Kind::source;
-  if (path.extension() == ".ptx") return Kind::ptx;
-  if (path.extension() == ".cubin") return Kind::cubin;
+  const std::string extension = extension_of(path);
+  if (extension == ".cu" || extension == ".cuh") return Kind::source;
+  if (extension == ".ptx") return Kind::ptx;
+  if (extension == ".cubin") return Kind::cubin;
   return std::nullopt;
+}
+
+// Whatever is in it, a file of such a name should have been code.
+bool is_named_as_binary(const fs::path& path) {
+  const std::string extension = extension_of(path);
+  return extension == ".o" || extension == ".a" || extension == ".fatbin";
 }
 
 class Planner {
@@ -57,25 +66,35 @@ class Planner {
   }
 
   void add_file(const std::string& path, bool was_found) {
-    if (config_.excludes(path)) return;
-    const auto kind = kind_by_name(path);
-    if (!kind) {
-      const MappedFile file(path);
-      // In `*.o` some objects are the host's alone.
-      const bool may_be_host = was_found || (request_.inputs.size() > 1 && path.ends_with(".o"));
-      if (input::is_binary(file.bytes())) return add_binary(path, file.bytes(), may_be_host, request_, plan_);
-      if (was_found) return;
-      if (file.bytes().empty()) throw Error("is empty");
-      throw Error("is not a .cu, .ptx or .cubin file, nor an object, a library, an executable or a fatbin");
-    }
+    if (config_.excludes(path))
+      return plan_.remarks.push_back({path, "is excluded by " + shown_path(config_.file)});
+    if (const auto kind = kind_by_name(path)) return add_units(path, *kind, was_found);
+    const MappedFile file(path);
+    if (input::is_cubin(file.bytes())) return add_units(path, Kind::cubin, was_found);
+    // In `*.o` some objects are the host's alone.
+    const bool may_be_host = was_found || (request_.inputs.size() > 1 && extension_of(path) == ".o");
+    if (input::is_binary(file.bytes())) return add_binary(path, file.bytes(), may_be_host, request_, plan_);
+    if (was_found && !is_named_as_binary(path)) return;
+    if (file.bytes().empty()) throw Error("is empty");
+    throw Error("is not a .cu, .ptx or .cubin file, nor an object, a library, an executable or a fatbin");
+  }
+
+  void add_units(const std::string& path, Kind kind, bool was_found) {
+    const BuildFlags flags = given_flags(request_);
+    Targets built = kind == Kind::cubin ? Targets{} : flags.targets;
+    const bool asks_compiler = std::ranges::count(flags.kept, "-arch=native") != 0;
+    if (built.empty() && kind == Kind::source && !asks_compiler) built = targets_of(input::default_arch, "");
+    const Targets chosen = choose_targets(built, request_.archs);
+    if (request_.archs.empty() && built.size() > 1)
+      plan_.remarks.push_back({path, choice_among(built, chosen)});
     std::error_code missing;  // Loading it will say so.
     const std::uintmax_t bytes = fs::file_size(path, missing);
-    for (const std::string& arch : request_.archs.empty() ? Words{""} : request_.archs) {
+    for (const Target& target : chosen) {
       plan_.units.push_back({.path = path,
-                             .kind = *kind,
-                             .options = options_for(request_, arch),
+                             .kind = kind,
+                             .options = {target.arch, target.virtual_arch, flags.kept, compiler_of(request_)},
                              .ptx_bytes = kind == Kind::ptx && !missing ? bytes : 0,
-                             .may_be_empty = was_found});
+                             .was_found = was_found});
     }
   }
 
@@ -94,7 +113,7 @@ class Planner {
         // A build tree repeats the sources' kernels, and CMake's probe of the compiler is nobody's code.
         if (fs::exists(found / "CMakeCache.txt") || name == "CompilerIdCUDA")
           entry.disable_recursion_pending();
-      } else if (entry->is_regular_file() && found.extension() != ".cuh") {
+      } else if (entry->is_regular_file() && extension_of(found) != ".cuh") {
         files.push_back(found);
       }
     }
@@ -114,16 +133,33 @@ class Planner {
 
 Plan make_plan(const Request& request, const Config& config) { return Planner(request, config).make(); }
 
-input::CompileOptions options_for(const Request& request, const std::string& arch) {
-  input::CompileOptions options{arch, request.flags};
-  if (!request.compiler.empty())
-    options.compiler =
-        contains(request.compiler, "/") ? fs::absolute(request.compiler).string() : request.compiler;
-  return options;
+std::string compiler_of(const Request& request) {
+  if (request.compiler.empty()) return input::CompileOptions{}.compiler;
+  return contains(request.compiler, "/") ? fs::absolute(request.compiler).string() : request.compiler;
 }
 
-bool is_older(const std::string& first, const std::string& second) {
-  return std::pair(input::generation_of(first), first) < std::pair(input::generation_of(second), second);
+BuildFlags given_flags(const Request& request) {
+  const fs::path here = fs::current_path();
+  return sort_flags(rooted_at(with_options_files(request.flags, here), here),
+                    [](const std::string&) { return false; });
+}
+
+std::string choice_among(const Targets& built, const Targets& chosen) {
+  const auto name_of = [](const Target& target) {
+    if (target.arch.empty()) return std::string("the compiler's default architecture");
+    if (target.arch == target.virtual_arch) return target.arch;
+    return fmt::format("{} from compute{}", target.arch,
+                       target.virtual_arch.substr(target.virtual_arch.find('_')));
+  };
+  std::set<std::string> checked, others;
+  for (const Target& target : chosen) checked.insert(name_of(target));
+  for (const Target& target : built) {
+    if (!checked.contains(name_of(target))) others.insert(name_of(target));
+  }
+  const std::string choice = "compiling for " + listed({checked.begin(), checked.end()});
+  if (others.empty()) return choice;
+  return fmt::format("{}; `--arch all` also checks the code for {}", choice,
+                     listed({others.begin(), others.end()}));
 }
 
 }  // namespace wideload::project

@@ -6,6 +6,7 @@
 
 #include "input/unit.h"
 #include "project/config.h"
+#include "project/flags.h"
 
 namespace wideload::project {
 
@@ -33,10 +34,13 @@ struct Plan {
 /// An input that fails adds an error, and stops no other.
 Plan make_plan(const Request& request, const Config& config);
 
-/// The options that the request gives every unit.
-input::CompileOptions options_for(const Request& request, const std::string& arch);
+/// The nvcc that the request names, or the one on PATH.
+std::string compiler_of(const Request& request);
 
-/// Of two architectures, whether the first is for an earlier card.
-bool is_older(const std::string& first, const std::string& second);
+/// The request's flags, sorted as a build's are.
+BuildFlags given_flags(const Request& request);
+
+/// What to say of the architectures that are checked, of those that are built.
+std::string choice_among(const Targets& built, const Targets& chosen);
 
 }  // namespace wideload::project

@@ -96,8 +96,10 @@ Json gap_json(const std::pair<const rules::Gap, int>& gap) {
 
 }  // namespace
 
-std::string views_json(const std::vector<analysis::WarpView>& views) {
-  return dump({{"version", format_version}, {"warps", array_of(views, view_json)}});
+std::string views_json(const std::vector<analysis::WarpView>& views, const std::vector<std::string>& errors) {
+  return dump({{"version", format_version},
+               {"warps", array_of(views, view_json)},
+               {"summary", {{"failures", errors}}}});
 }
 
 std::string check_json(const rules::Verdict& verdict, const std::vector<std::string>& errors) {
@@ -132,14 +134,17 @@ std::string diff_json(const baseline::Comparison& comparison, const std::vector<
                {"summary", {{"kernels", comparison.compared}, {"failures", errors}}}});
 }
 
-std::string inventory_json(const std::vector<analysis::KernelInventory>& kernels) {
+std::string inventory_json(const std::vector<analysis::KernelInventory>& kernels,
+                           const std::vector<std::string>& errors) {
   const auto kernel_json = [](const analysis::KernelInventory& kernel) -> Json {
     return {{"name", kernel.name},
             {"symbol", kernel.symbol},
             {"arch", kernel.arch},
             {"accesses", array_of(kernel.accesses, access_json)}};
   };
-  return dump({{"version", format_version}, {"kernels", array_of(kernels, kernel_json)}});
+  return dump({{"version", format_version},
+               {"kernels", array_of(kernels, kernel_json)},
+               {"summary", {{"failures", errors}}}});
 }
 
 }  // namespace wideload::report

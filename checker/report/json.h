@@ -10,10 +10,10 @@
 
 namespace wideload::report {
 
-std::string inventory_json(const std::vector<analysis::KernelInventory>& kernels);
-std::string views_json(const std::vector<analysis::WarpView>& views);
-
-/// `errors` are the reasons for exit status 2, so that the report alone shows that it is not complete.
+// `errors` are the reasons for exit status 2, so that the report alone shows that it is not complete.
+std::string inventory_json(const std::vector<analysis::KernelInventory>& kernels,
+                           const std::vector<std::string>& errors);
+std::string views_json(const std::vector<analysis::WarpView>& views, const std::vector<std::string>& errors);
 std::string check_json(const rules::Verdict& verdict, const std::vector<std::string>& errors);
 std::string diff_json(const baseline::Comparison& comparison, const std::vector<std::string>& errors);
 

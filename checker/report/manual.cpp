@@ -11,6 +11,8 @@ constexpr std::string_view manual =
 #include "rules.md.inc"
     ;
 
+constexpr std::size_t longest_description = 1024;  // GitHub's limit.
+
 std::string_view body_of(std::string_view name) {
   const std::string heading = fmt::format("\n## {}\n", name);
   const std::string_view rest = manual.substr(manual.find(heading) + heading.size());
@@ -20,6 +22,17 @@ std::string_view body_of(std::string_view name) {
 }  // namespace
 
 std::string_view rule_summary(std::string_view name) { return split(body_of(name), '\n').front(); }
+
+std::string rule_description(std::string_view name) {
+  std::string prose;
+  const std::string_view body = body_of(name);
+  for (const std::string_view line : split(body, '\n')) {
+    const bool ends_prose = line.starts_with("```") || line.starts_with('|') || line.starts_with("- ");
+    if (ends_prose || prose.size() + line.size() >= longest_description) break;
+    if (!line.empty()) prose += fmt::format("{}{}", prose.empty() ? "" : " ", line);
+  }
+  return prose.substr(0, prose.rfind('.') + 1);
+}
 
 std::string rule_list() {
   std::string text;

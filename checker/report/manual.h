@@ -15,4 +15,7 @@ std::string rule_section(std::string_view name);
 /// The first line of a rule's section.
 std::string_view rule_summary(std::string_view name);
 
+/// The sentences that open a rule's section, on one line.
+std::string rule_description(std::string_view name);
+
 }  // namespace wideload::report

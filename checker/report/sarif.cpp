@@ -57,11 +57,16 @@ Json rules_json() {
     const std::string section = rule_section(rule.name);
     Json help = message(section);
     help["markdown"] = help["text"];
-    all.push_back(
-        {{"id", rule.name}, {"shortDescription", message(rule_summary(rule.name))}, {"help", help}});
+    all.push_back({{"id", rule.name},
+                   {"shortDescription", message(rule_summary(rule.name))},
+                   {"fullDescription", message(rule_description(rule.name))},
+                   {"help", help}});
   }
   for (const auto& [name, meaning] : baseline::regression_kinds)
-    all.push_back({{"id", name}, {"shortDescription", message(meaning)}});
+    all.push_back({{"id", name},
+                   {"shortDescription", message(meaning)},
+                   {"fullDescription", message(meaning)},
+                   {"help", message(std::string(meaning) + " `wideload baseline` accepts the change.")}});
   return all;
 }
 

@@ -4,6 +4,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <cctype>
 #include <cerrno>
 #include <cstdlib>
 #include <fstream>
@@ -24,7 +25,23 @@ std::uintmax_t size_of(const fs::path& path) {
   return size;
 }
 
+// A tool that was just killed, or another thread, may still be adding files.
+void remove_tree(const fs::path& path) {
+  constexpr int attempts = 100;
+  std::error_code failure;
+  for (int attempt = 0; attempt < attempts; ++attempt) {
+    fs::remove_all(path, failure);
+    if (!failure) return;
+  }
+}
+
 }  // namespace
+
+std::string extension_of(const fs::path& path) {
+  std::string extension = path.extension();
+  for (char& c : extension) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  return extension;
+}
 
 std::string read_file(const fs::path& path) {
   const std::uintmax_t size = size_of(path);
@@ -47,9 +64,11 @@ void replace_file(const fs::path& path, std::string_view content) {
   if (fs::exists(target) && !fs::is_regular_file(target))
     throw Error("cannot write {}: it is not a regular file", path.string());
   const fs::path draft = fmt::format("{}.{}.tmp", target.string(), getpid());
+  const auto held = hold_interrupts();
   std::error_code failure;
   if (!(std::ofstream(draft, std::ios::binary) << content).flush())
     failure = {errno, std::generic_category()};
+  if (!failure && fs::exists(target)) fs::permissions(draft, fs::status(target).permissions(), failure);
   if (!failure) fs::rename(draft, target, failure);
   if (!failure) return;
   std::error_code ignored;
@@ -74,15 +93,14 @@ MappedFile::~MappedFile() {
 
 TemporaryDirectory::TemporaryDirectory() {
   std::string pattern = fs::absolute(fs::temp_directory_path() / "wideload-XXXXXX");
+  const auto held = hold_interrupts();
   if (mkdtemp(pattern.data()) == nullptr) {
     throw Error("cannot create {}: {}", pattern, std::generic_category().message(errno));
   }
   path_ = pattern;
+  on_interrupt_.emplace([this] { remove_tree(path_); });
 }
 
-TemporaryDirectory::~TemporaryDirectory() {
-  std::error_code ignored;
-  fs::remove_all(path_, ignored);
-}
+TemporaryDirectory::~TemporaryDirectory() { remove_tree(path_); }
 
 }  // namespace wideload

@@ -1,17 +1,29 @@
-// Ctrl-C only sets a flag, so that the tools are stopped and the temporary files removed on the way out.
+// Ctrl-C is taken by a thread of its own, which stops the tools, removes the temporary files and ends the
+// process. So no other code has to look for it, however long that code runs.
 #pragma once
+
+#include <functional>
+#include <list>
+#include <mutex>
 
 namespace wideload {
 
-/// Catches SIGINT, SIGTERM and SIGHUP, once each.
+/// Takes SIGINT, SIGTERM and SIGHUP. Call it before any other thread starts.
 void catch_interrupts();
 
-bool is_interrupted();
+/// An interrupt waits while the lock is held. Once one has come, this never returns.
+[[nodiscard]] std::unique_lock<std::recursive_mutex> hold_interrupts();
 
-/// Throws an Error after an interrupt.
-void stop_if_interrupted();
+/// What an interrupt must undo while this object lives. The latest is undone first.
+class OnInterrupt {
+ public:
+  explicit OnInterrupt(std::function<void()> undo);
+  ~OnInterrupt();
+  OnInterrupt(const OnInterrupt&) = delete;
+  OnInterrupt& operator=(const OnInterrupt&) = delete;
 
-/// Ends the process by the signal that was caught, if there was one, as a shell expects.
-void die_if_interrupted();
+ private:
+  std::list<std::function<void()>>::iterator entry_;
+};
 
 }  // namespace wideload

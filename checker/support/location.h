@@ -1,9 +1,12 @@
 #pragma once
 
 #include <compare>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
+
+#include "support/library_headers.h"
 
 namespace wideload {
 
@@ -21,6 +24,12 @@ class LineTable {
   void rename_file(int file, std::string path);
   int add(int file, int line, int caller);
 
+  /// Takes the user's files for which `is_excluded` holds for a third party's.
+  void exclude(const std::function<bool(const std::string&)>& is_excluded);
+
+  /// Who wrote each line of `trace(index)`.
+  std::vector<Author> authors(int index) const;
+
   /// The line at `index`, then each call that inlined it.
   std::vector<SourceLine> trace(int index) const;
 
@@ -37,7 +46,13 @@ class LineTable {
   struct Entry {
     int file, line, caller;
   };
-  std::vector<std::string> files_;
+  struct File {
+    std::string path;
+    Author author = Author::user;
+  };
+  Author author_at(int index) const { return files_[entries_[index].file].author; }
+
+  std::vector<File> files_;
   std::vector<Entry> entries_;
 };
 
@@ -52,8 +67,8 @@ struct Location {
 /// `path` without dots, and relative to the working directory if it is inside.
 std::string shown_path(const std::string& path);
 
-/// The innermost line that the user wrote. For a library's own kernel it is line 0 of `input`, and without
-/// line information the line in `input` if that is PTX.
+/// The innermost line that the user wrote, or else a third party. For a library's own kernel it is line 0 of
+/// `input`, and without line information the line in `input` if that is PTX.
 Location locate(const LineTable& lines, const std::string& input, int source, int ptx_line);
 
 }  // namespace wideload

@@ -7,8 +7,6 @@
 #include <thread>
 #include <vector>
 
-#include "support/interrupt.h"
-
 namespace wideload {
 
 void in_parallel(std::size_t count, unsigned threads, const std::function<void(std::size_t)>& work) {
@@ -19,11 +17,9 @@ void in_parallel(std::size_t count, unsigned threads, const std::function<void(s
   std::vector<std::jthread> workers(std::min<std::size_t>(threads, count));
   for (std::jthread& worker : workers) {
     worker = std::jthread([&] {
-      for (std::size_t index = next++; index < count && !is_interrupted(); index = next++) work(index);
+      for (std::size_t index = next++; index < count; index = next++) work(index);
     });
   }
-  workers.clear();
-  stop_if_interrupted();
 }
 
 }  // namespace wideload

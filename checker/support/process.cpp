@@ -7,7 +7,6 @@
 
 #include <csignal>
 #include <system_error>
-#include <thread>
 
 #include "support/error.h"
 #include "support/files.h"
@@ -34,14 +33,12 @@ std::vector<std::string> environment_in(const TemporaryDirectory& scratch) {
   return variables;
 }
 
-int wait_for(pid_t child) {
+// `held` kept an interrupt from falling between the child's start and here.
+int wait_for(pid_t child, std::unique_lock<std::recursive_mutex> held) {
+  const OnInterrupt stop([child] { kill(-child, SIGKILL); });
+  held.unlock();
   int status = 0;
-  for (pid_t ended = 0; (ended = waitpid(child, &status, WNOHANG)) != child;) {
-    if (ended < 0) throw Error("lost track of a tool that was running");
-    if (is_interrupted()) kill(-child, SIGKILL);
-    std::this_thread::sleep_for(std::chrono::milliseconds(2));
-  }
-  stop_if_interrupted();
+  if (waitpid(child, &status, 0) != child) throw Error("lost track of a tool that was running");
   return status;
 }
 
@@ -60,9 +57,13 @@ ProcessResult run_process(const std::vector<std::string>& command, const std::st
   if (!directory.empty()) posix_spawn_file_actions_addchdir_np(&streams, directory.c_str());
   posix_spawnattr_t own_group;
   posix_spawnattr_init(&own_group);
-  posix_spawnattr_setflags(&own_group, POSIX_SPAWN_SETPGROUP);
+  sigset_t none;
+  sigemptyset(&none);
+  posix_spawnattr_setsigmask(&own_group, &none);
+  posix_spawnattr_setflags(&own_group, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK);
   const std::vector<std::string> environment = environment_in(scratch);
   pid_t child = 0;
+  auto held = hold_interrupts();
   const int failure = posix_spawnp(&child, command[0].c_str(), &streams, &own_group,
                                    null_terminated(command).data(), null_terminated(environment).data());
   posix_spawnattr_destroy(&own_group);
@@ -72,7 +73,7 @@ ProcessResult run_process(const std::vector<std::string>& command, const std::st
                 std::generic_category().message(failure));
   }
 
-  const int status = wait_for(child);
+  const int status = wait_for(child, std::move(held));
   return {WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status), read_file(out), read_file(err)};
 }
 

@@ -48,6 +48,20 @@ class Report:
         return "\n".join([*map(str, self.findings), counts])
 
 
+# The options that NVRTC has and nvcc lacks. The rest are the same in both.
+_NVRTC_ONLY = re.compile(
+    r"--?(device-as-default-execution-space|default-device|device-int128|device-float128|minimal|no-source-include"
+    r"|no-cache|builtin-[\w-]+=\w+|(pch|create-pch|use-pch|instantiate-templates-in-pch)\b.*"
+    r"|warning-as-error\b.*|DCUPY_USE_JITIFY)"
+)
+
+
+def _for_nvcc(options: Sequence[str]) -> list[str]:
+    # NVRTC also takes an option and its value as one word: "-I include", "-D N=4", "--std c++17".
+    words = (option.strip() for option in options if not _NVRTC_ONLY.fullmatch(option.strip()))
+    return [part for word in words for part in (word.split(None, 1) if re.match(r"-[\w-]+\s", word) else [word])]
+
+
 def _text_and_flags(kernel: Any) -> tuple[str, list[str]]:
     if isinstance(kernel, str):
         return kernel, []
@@ -57,7 +71,7 @@ def _text_and_flags(kernel: Any) -> tuple[str, list[str]]:
         # A template is compiled only if something names it.
         names = getattr(kernel, "name_expressions", None) or ()
         uses = "".join(f"\nauto wideload_use_{i} = &{name.lstrip('&')};" for i, name in enumerate(names))
-        return kernel.code + uses, list(kernel.options)
+        return kernel.code + uses, _for_nvcc(kernel.options)
     raise TypeError(
         f"cannot check a {type(kernel).__name__}: give a compiled Triton kernel (what a launch returns), "
         "a CuPy RawKernel or RawModule made from source, CUDA or PTX text, or a Path"

@@ -7,6 +7,7 @@
 
 #include "analysis/kernel.h"
 #include "input/cubin.h"
+#include "input/elf.h"
 #include "model/signature.h"
 #include "ptx/memory_operand.h"
 #include "ptx/parser.h"
@@ -43,13 +44,15 @@ inline bool feed(std::string_view reader, std::string_view bytes) try {
     for (const auto& [name, function] : listing.functions) listing.accesses_of(name);
   } else if (reader == "cubin") {
     input::read_cubin(bytes);
+  } else if (reader == "archive") {
+    for (const input::Member& member : input::members_of(bytes)) input::sections_of(member.content);
   } else if (reader == "signature") {
     analysis::family_of(analysis::stable_name(lines[0]));
     analysis::read_signature(lines[0], bytes.size() % 4, bytes);
   } else if (reader == "launch") {
     analysis::parse_launch(lines[0], {lines.begin() + 1, lines.end()});
   } else {
-    throw std::invalid_argument("the readers are ptx, sass, cubin, signature and launch");
+    throw std::invalid_argument("the readers are ptx, sass, cubin, archive, signature and launch");
   }
   return true;
 } catch (const Error&) {

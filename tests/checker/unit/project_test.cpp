@@ -28,11 +28,32 @@ TEST(Flags, DropsWhateverWritesAFile) {
               ElementsAre("-Xptxas", "-c", "-Xcompiler", "-Werror", "-rdc=true"));
 }
 
-TEST(Flags, TellsWhichArchitecturesShipPtx) {
-  const BuildFlags flags =
-      sorted("-gencode arch=compute_80,code=[compute_80,sm_80] --generate-code=arch=compute_90a,code=sm_90a");
-  EXPECT_THAT(flags.archs_with_ptx, ElementsAre("sm_80"));
-  EXPECT_THAT(flags.archs, testing::Contains("sm_90a"));
+TEST(Flags, KeepsTheRestOfAListThatWritesAFile) {
+  EXPECT_THAT(
+      sorted("-Wp,-MMD,k.d,-DA -Xcompiler -DB,-MF,k.d -MFk.d '-Xcompiler=-MD -DC' -Xcompiler -Wp,-MD,k.d")
+          .kept,
+      ElementsAre("-DA", "-Xcompiler", "-DB", "-Xcompiler", "-DC"));
+}
+
+TEST(Flags, PairsEachArchitectureWithItsVirtualOne) {
+  EXPECT_THAT(
+      sorted("-gencode arch=compute_75,code=[compute_75,sm_80] --generate-code=arch=compute_90a,code=sm_90a")
+          .targets,
+      ElementsAre(Target{"sm_75", "sm_80", true}, Target{"sm_90a", "sm_90a", false}));
+  EXPECT_THAT(sorted("-arch=sm_75 -arch compute_80 -code sm_86,sm_89").targets,
+              ElementsAre(Target{"sm_80", "sm_86"}, Target{"sm_80", "sm_89"}));
+  EXPECT_THAT(sorted("-gencode=arch=compute_100f,code=sm_100").targets,
+              ElementsAre(Target{"sm_100f", "sm_100f"}));
+}
+
+TEST(Targets, ACardRunsTheMostSpecificCodeThatWasBuiltForIt) {
+  const Targets built{
+      {"sm_75", "sm_80"}, {"sm_90", "sm_90", true}, {"sm_90a", "sm_90a"}, {"sm_100", "sm_100"}};
+  EXPECT_THAT(choose_targets(built, {}), ElementsAre(built[2]));
+  EXPECT_THAT(choose_targets(built, {"sm_80", "sm_90", "sm_120"}),
+              ElementsAre(built[0], built[2], Target{"sm_120", "sm_120"}));
+  EXPECT_THAT(choose_targets(built, {"all"}), testing::SizeIs(4));
+  EXPECT_THAT(choose_targets({}, {}), ElementsAre(Target{}));
 }
 
 TEST(StableName, LeavesOutWhatChangesFromBuildToBuild) {
