@@ -54,10 +54,14 @@ bool is_truncated(const Graph& graph, Value address) {
   return graph[address].width < 64 || graph[address].op == Op::zero_extend;
 }
 
-bool suits(const Origin& address, Space instruction) {
-  if (address.space == Space::generic) return true;
+bool suits(const Origin& address, const ptx::MemoryOperand& operand) {
+  const Space instruction = operand.space;
+  if (address.space == Space::generic || operand.takes_any_space) return true;
+  // The window of a kernel's parameters lies inside that of global memory.
+  const bool is_global = address.space == Space::global ||
+                         (address.space == Space::parameter && operand.direction == Direction::load);
   if (address.is_generic)
-    return instruction == Space::generic || (instruction == Space::global && address.space == Space::global);
+    return instruction == Space::generic || (instruction == Space::global && is_global);
   // Taking the address of a device function's parameter moves it to local memory.
   return instruction == address.space || (instruction == Space::local && address.space == Space::parameter);
 }
@@ -93,7 +97,7 @@ AccessFacts describe_access(Context& context, const Access& access,
   facts.address_is_generic = origin.is_generic;
   facts.address_is_truncated = origin.is_generic && is_truncated(context.graph, access.address);
   facts.object_space = origin.space;
-  facts.is_in_wrong_space = !suits(origin, operand.space) && WitnessSearch(context, access).may_run();
+  facts.is_in_wrong_space = !suits(origin, operand) && WitnessSearch(context, access).may_run();
   return facts;
 }
 

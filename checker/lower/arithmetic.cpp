@@ -56,6 +56,7 @@ class Arithmetic {
         {"max", {2, &A::extreme}},
         {"cvt", {1, &A::convert}},
         {"cvta", {1, &A::convert_address}},
+        {"mapa", {2, &A::map_to_block}},
         {"isspacep", {1, &A::test_space}},
         {"setp", {2, &A::compare}},
         {"bfe", {3, &A::extract}},
@@ -172,6 +173,12 @@ class Arithmetic {
       graph_.set_origin(from, {Origin::Kind::address, true, Space::generic, from});
     }
     return from;
+  }
+
+  // The same offset in another block of the cluster. The block's rank goes into the upper bits.
+  Value map_to_block() {
+    constexpr int offset_bits = 24;
+    return graph_.binary(Op::add, source(1), graph_.binary_with(Op::shl, graph_.unknown(width(), from_block), offset_bits));
   }
 
   Value test_space() { return graph_.unary(Op::is_space, source(1, 64), 1, static_cast<u64>(name_.space())); }

@@ -72,7 +72,6 @@ Value Frame::special(std::string_view name) {
   const auto make = [&](int which, u64 low, u64 high, int ingredients) {
     return graph.named(Op::special, 32, which, {Bits::between(low, high), {}, Content::integer, ingredients});
   };
-  if (name == "WARP_SZ") return graph.constant(warp_size, 32);
   if (name == "%laneid") return make(lane_index, 0, warp_size - 1, from_thread);
   const int axis = name.back() - 'x';
   if (name.size() < 3 || axis < 0 || axis > 2) return graph.unknown(64, from_thread);
@@ -114,8 +113,10 @@ Value Frame::read_parameter(int variable, i64 offset, ptx::Type type) {
   // The compiler may read a part of a scalar.
   const int bits = std::clamp(declared.type.bits, 1, 64);
   const Value whole = field(bits, 0, declared.type.is_float() ? Content::floating : Content::integer);
-  if (bits == 64 && (parameter.is_pointer || declared.is_pointer)) {
-    graph.set_origin(whole, {Origin::Kind::address, true, Space::global, whole});
+  if ((bits == 64 && parameter.is_pointer) || declared.is_pointer) {
+    // `.ptr .shared` declares an offset into that space. Any other pointer from the host is global.
+    const Space space = declared.pointee_space == Space::generic ? Space::global : declared.pointee_space;
+    graph.set_origin(whole, {Origin::Kind::address, space == Space::global, space, whole});
   }
   return graph.resize(graph.binary_with(Op::shr_u, whole, 8 * static_cast<u64>(offset)), width);
 }

@@ -150,8 +150,8 @@ bool gather_summands(const Graph& graph, Value value, std::vector<Value>& leaves
 
 bool translate_memory(Frame& frame, const RegisterFlow& registers, const ptx::Instruction& instruction,
                       Value reached, Value condition) {
-  if (instruction.mnemonic->space() == Space::parameter)
-    return translate_parameter(frame, instruction, condition);
+  if (instruction.mnemonic->space() == Space::parameter && translate_parameter(frame, instruction, condition))
+    return true;
   Graph& graph = frame.graph;
   const std::vector<ptx::MemoryOperand> operands = ptx::memory_operands(instruction);
   for (const ptx::MemoryOperand& operand : operands) {

@@ -4,6 +4,8 @@
 #include <array>
 #include <string_view>
 
+#include "support/memory.h"
+
 namespace wideload::analysis {
 
 enum class Question {
@@ -24,6 +26,9 @@ enum class Reason {
   outside_its_array,
   tensor_map,
   texture,
+  tensor_memory,
+  matrix_descriptor,
+  unknown_instruction,
   irreducible_flow,
   opaque_call,
   past_call_limits,
@@ -52,12 +57,24 @@ inline constexpr std::array reason_wordings{
     Wording{"outside-its-array", "addresses outside their array in every launch tried"},
     Wording{"tensor-map", "tensor-map copies"},
     Wording{"texture", "textures and surfaces"},
+    Wording{"tensor-memory", "tensor memory"},
+    Wording{"matrix-descriptor", "operands that a matrix descriptor places"},
+    Wording{"unknown-instruction", "instructions or forms of address that are not known"},
     Wording{"irreducible-flow", "loops with several entries"},
     Wording{"opaque-call", "external, indirect or recursive functions"},
     Wording{"past-call-limits", "functions past the limits on depth and size"},
     Wording{"debug-build", "a debug build, -G"},
     Wording{"not-assembled", "PTX that was not assembled"},
     Wording{"no-ptx", "kernels without PTX"}};
+
+/// Why an access of this kind has no address to judge.
+inline Reason why_no_address(AccessKind kind, Space space) {
+  if (kind == AccessKind::tensor_copy && space == Space::global) return Reason::tensor_map;
+  if (kind == AccessKind::texture) return Reason::texture;
+  if (kind == AccessKind::tensor_memory) return Reason::tensor_memory;
+  if (kind == AccessKind::matrix_descriptor) return Reason::matrix_descriptor;
+  return kind == AccessKind::unknown ? Reason::unknown_instruction : Reason::irreducible_flow;
+}
 
 inline Wording wording_of(Question question) { return question_wordings[static_cast<int>(question)]; }
 inline Wording wording_of(Reason reason) { return reason_wordings[static_cast<int>(reason)]; }

@@ -21,7 +21,10 @@ void Lexer::skip_blanks() {
       ++line_;
     } else if (rest_.starts_with("//") || rest_[0] == '#') {
       length = std::min(rest_.find('\n'), rest_.size());
-      if (rest_.starts_with("// begin inline asm")) in_inline_asm_ = true;
+      if (rest_.starts_with("// begin inline asm")) {
+ in_inline_asm_ = true;
+ ++asm_statements_;
+}
       if (rest_.starts_with("// end inline asm")) in_inline_asm_ = false;
     } else if (rest_.starts_with("/*")) {
       const std::size_t end = rest_.find("*/", 2);
@@ -75,6 +78,8 @@ Token Lexer::take() {
     length = string_length();
   } else if (first > ' ' && first <= '~') {
     next_.kind = Token::Kind::punctuation;
+    const char second = rest_.size() > 1 ? rest_[1] : ' ';
+    if ((second == first && contains("<>&|", {&first, 1})) || (second == '=' && contains("<>=!", {&first, 1}))) length = 2;
   } else {
     fail(fmt::format("byte 0x{:02x} is not PTX", static_cast<unsigned char>(first)));
   }

@@ -12,7 +12,7 @@ struct Token {
   std::string_view text;  ///< A word keeps its dots: `ld.global.f32`, `%tid.x`, `.reg`.
   int line = 1;
 
-  bool is(char c) const { return kind == Kind::punctuation && text[0] == c; }
+  bool is(char c) const { return kind == Kind::punctuation && text.size() == 1 && text[0] == c; }
   bool is_directive() const { return kind == Kind::word && text[0] == '.'; }
 };
 
@@ -32,6 +32,7 @@ class Lexer {
 
   /// Whether the next token lies between the compiler's "begin inline asm" and "end inline asm" comments.
   bool in_inline_asm() const { return in_inline_asm_; }
+  int asm_statements() const { return asm_statements_; }
 
   [[noreturn]] void fail(std::string_view problem) const;
   [[noreturn]] void fail_expecting(std::string_view wanted) const;
@@ -44,6 +45,7 @@ class Lexer {
   std::string_view rest_;
   Token next_;
   int line_ = 1;
+  int asm_statements_ = 0;
   bool in_inline_asm_ = false;
 };
 

@@ -15,9 +15,10 @@ struct MemoryOperand {
   Space space = Space::generic;
   int bytes = 0;  ///< For each thread; zero where the instruction does not say.
   int alignment = 1;
+  bool takes_any_space = false;
 };
 
-/// Two for a copy (the source first), one for any other access, none for the rest and for parameters.
+/// Every operand that reaches memory, a copy's source first. None for a parameter that is read by its name.
 std::vector<MemoryOperand> memory_operands(const Instruction& instruction);
 
 }  // namespace wideload::ptx

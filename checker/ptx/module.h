@@ -20,7 +20,7 @@ struct Type {
   enum class Kind : std::uint8_t { untyped, signed_integer, unsigned_integer, floating, predicate };
   Kind kind = Kind::untyped;
   int bits = 0;
-  bool packed = false;  ///< Two or more values in one register, such as `f16x2`.
+  bool packed = false;  ///< Two or more values in one register, such as `f16x2` or a `.v4` register.
 
   bool is_float() const { return kind == Kind::floating; }
   bool is_signed() const { return kind == Kind::signed_integer; }
@@ -59,6 +59,7 @@ struct Operand {
   };
   Kind kind = Kind::integer;
   bool negated = false;
+  bool is_unsigned = false;  ///< For an integer, in constant expressions.
   int id = 0;
   std::int64_t value = 0;  ///< A literal, or the offset added to a register or variable.
   std::vector<Operand> items{};
@@ -70,6 +71,7 @@ struct Instruction {
   int guard = -1;  ///< The register of `@p`.
   bool guard_negated = false;
   bool inline_asm = false;  ///< Only known while the PTX has its comments.
+  int asm_statement = 0;    ///< Tells the statements of inline asm apart.
   int line = 0;             ///< In the PTX.
   int source = -1;          ///< In Module::lines.
 };
@@ -80,8 +82,10 @@ struct Variable {
   Type type;
   int alignment = 1;
   std::int64_t bytes = 0;  ///< Zero for an array without a size, such as dynamic shared memory.
+  int element_bytes = 0;
   bool is_array = false;
   bool is_pointer = false;  ///< A parameter declared `.ptr`.
+  Space pointee_space = Space::generic;
   int pointee_alignment = 1;
 };
 
@@ -110,6 +114,7 @@ struct Module {
   std::unique_ptr<const std::string> text;  ///< Every string_view here points into it.
   std::string target;
   bool is_debug = false;
+  std::string_view debug_entries, debug_abbreviations;  ///< The text of the sections that -G adds.
   std::deque<Mnemonic> mnemonics;
   std::vector<std::string_view> names;
   std::vector<Variable> variables;  ///< In the order of their declarations.

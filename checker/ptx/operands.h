@@ -22,10 +22,16 @@ class OperandParser {
   /// Operands between commas, up to and including `closer`.
   std::vector<Operand> list(char closer, Function& function, int depth = 0);
 
+  /// The value of a constant expression.
+  std::int64_t constant();
+
  private:
   Operand expression(Function& function, int depth);
   Operand term(Function& function, int depth);
-  Operand named(Function& function);
+  Operand operations(Function& function, int weakest, int depth);
+  Operand combined(std::string_view symbol, Operand left, Operand right);
+  Operand parenthesised(Function& function, int depth);
+  Operand named(Function& function, int depth);
 
   Lexer& lexer_;
   Scopes& scopes_;

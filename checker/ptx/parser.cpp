@@ -45,13 +45,24 @@ class Parser {
       module_.lines.rename_file(file, lexer_.string());
       skip_line(line);
     } else if (directive == "section") {
-      skip_past('}');
+      parse_section();
     } else if (directive == "version" || directive == "address_size") {
       lexer_.take();
     } else if (directive != "visible" && directive != "extern" && directive != "weak" &&
                directive != "common") {
       skip_past(';');
     }
+  }
+
+  void parse_section() {
+    const std::string_view name = lexer_.word();
+    lexer_.expect('{');
+    const char* start = lexer_.peek().text.data();
+    while (!lexer_.peek().is('}') && lexer_.peek().kind != Token::Kind::end) lexer_.take();
+    const char* end = lexer_.peek().text.data();
+    lexer_.expect('}');
+    if (name == ".debug_info") module_.debug_entries = {start, end};
+    if (name == ".debug_abbrev") module_.debug_abbreviations = {start, end};
   }
 
   void parse_function(bool is_kernel, int line) {
@@ -128,6 +139,7 @@ class Parser {
   void parse_statement(Function& function) {
     Instruction instruction;
     instruction.inline_asm = lexer_.in_inline_asm();
+    if (instruction.inline_asm) instruction.asm_statement = lexer_.asm_statements();
     instruction.line = lexer_.peek().line;
     instruction.source = source_;
     if (lexer_.accept('@')) {
@@ -247,18 +259,21 @@ class Parser {
         (variable.is_pointer ? variable.pointee_alignment : variable.alignment) = alignment;
       }
       if (attribute == "v2" || attribute == "v4") vector_length = attribute[1] - '0';
+      if (variable.is_pointer) variable.pointee_space = space_named(attribute).value_or(variable.pointee_space);
       variable.is_pointer |= attribute == "ptr";
       variable.type = type_named(attribute).value_or(variable.type);
     }
     variable.bytes = std::bit_ceil(unsigned(variable.type.bits / 8)) * vector_length;
-    variable.alignment = std::max(variable.alignment, static_cast<int>(variable.bytes));
+    variable.element_bytes = static_cast<int>(variable.bytes);
+    variable.type.packed |= vector_length > 1;
+    variable.alignment = std::max(variable.alignment, variable.element_bytes);
     return variable;
   }
 
   int parse_declarator(Variable variable) {
     variable.name = lexer_.word();
     while (lexer_.accept('[')) {
-      const std::int64_t length = lexer_.peek().is(']') ? 0 : lexer_.integer();
+      const std::int64_t length = lexer_.peek().is(']') ? 0 : operands_.constant();
       if (length < 0 || (length > 0 && variable.bytes > max_variable_bytes / length)) {
         lexer_.fail("an array is past the limit of 1 TiB");
       }

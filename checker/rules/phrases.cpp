@@ -23,6 +23,14 @@ std::string noun_for(const AccessFacts& access) {
       return "mbarrier";
     case AccessKind::bulk_copy:
       return "bulk copy";
+    case AccessKind::bulk_size:
+      return "the size of a bulk copy";
+    case AccessKind::tensor_copy:
+      return "tensor-map copy";
+    case AccessKind::tensor_map:
+      return fmt::format("{} of a tensor map", direction);
+    case AccessKind::cache_hint:
+      return access.opcode.starts_with("cp.") ? "bulk prefetch" : std::string(split(access.opcode, '.').front());
     default:
       return fmt::format("{}-byte {}", access.bytes, direction);
   }
@@ -43,6 +51,10 @@ std::string noun_as_compiled(AccessFacts access) {
 std::string witness_sentence(const AccessFacts& access) {
   const analysis::Witness& witness = access.alignment.witness;
   std::string text = witness.inputs.empty() ? "" : fmt::format("with {}, ", witness.inputs);
+  if (access.kind == AccessKind::bulk_size) {
+    return text + fmt::format("{} gives a size that is {} past a multiple of {}", witness.thread,
+                              counted(witness.excess, "byte"), access.alignment_needed);
+  }
   text += witness.thread + (access.direction == Direction::load ? " reads" : " writes");
   if (access.is_next_row) text += " the second row";
   if (witness.offset) {
@@ -83,6 +95,7 @@ std::string any_alignment_fix(const AccessFacts& access) {
       return fmt::format("wl::{}_n takes any alignment", name_of(access.direction));
     case AccessKind::async_copy:
     case AccessKind::bulk_copy:
+    case AccessKind::bulk_size:
       return "wl::copy_range_async takes any alignment";
     case AccessKind::matrix:
     case AccessKind::fragment:

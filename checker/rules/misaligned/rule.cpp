@@ -12,6 +12,8 @@ std::string fix_for(const AccessFacts& access) {
   const int bytes = access.alignment_needed;
   if (access.alignment.object_is_underaligned)
     return fmt::format("declare {} with alignas({})", access.object, bytes);
+  if (access.kind == AccessKind::bulk_size)
+    return fmt::format("round the size to a multiple of {} bytes, and move the rest separately", bytes);
   if (access.is_next_row) return fmt::format("make the leading dimension a multiple of {} bytes", bytes);
   const bool has_narrower_form = access.kind == AccessKind::plain || access.kind == AccessKind::async_copy;
   return fmt::format("make every offset and row pitch a multiple of {} bytes{}", bytes,
@@ -29,7 +31,7 @@ Findings misaligned(const KernelFacts& kernel) {
         .severity = alignment.doubt == Alignment::Doubt::none ? Severity::error : Severity::warning,
         .location = kernel.locate(access.site),
         .subject = access.object,
-        .message = noun_with_object(access) + " is misaligned",
+        .message = noun_with_object(access) + (access.kind == AccessKind::bulk_size ? fmt::format(" is no multiple of {}", access.alignment_needed) : " is misaligned"),
         .evidence = {witness_sentence(access)},
         .fix = fix_for(access),
         .library_fix = any_alignment_fix(access)};

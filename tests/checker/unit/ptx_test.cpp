@@ -56,6 +56,24 @@ TEST(PtxParser, ReadsOperands) {
               ElementsAre(16, 8, -1));
 }
 
+TEST(PtxParser, ComputesConstantExpressions) {
+  const auto value_of = [](const std::string& expression) {
+    return parse_body(".global .b32 table[2 * 4]; op " + expression + ";").functions[0].body[0].operands[0];
+  };
+  const std::vector<std::pair<std::string, std::int64_t>> cases{
+      {"(1 << 4)", 16},    {"1 + 2 * 3 << 1", 14},    {"7 / 2 - 9 % 4", 2},
+      {"-8 >> 1", -4},     {"-8U >> 62", 3},          {"(.u64)-1 > 0", 1},
+      {"-1 > 0", 0},       {"1 | 2 ^ 3 & 6", 1},      {"2 <= 2 == 1", 1},
+      {"0 || 3 && !0", 1}, {"0 ? 1 : 2 ? 3 : 4", 3},  {"10 - 3 - 2", 5},
+      {"WARP_SZ / 2", 16}, {"4 * 3 + table - 2", 10}, {"(.s64)~0 / 2", 0},
+      {"2 != 3", 1}};
+  for (const auto& [expression, value] : cases) EXPECT_EQ(value_of(expression).value, value) << expression;
+  EXPECT_EQ(value_of("table[1 + 2]").items[0].value, 12);
+  EXPECT_EQ(value_of("(1.5 * 2.0)").kind, Operand::Kind::floating);
+  EXPECT_THAT(parse_error("op 1 / 0;"), HasSubstr("divided by zero"));
+  EXPECT_THAT(parse_error("op %r1 * 2;"), HasSubstr("takes constants"));
+}
+
 TEST(PtxParser, KeepsTheNamesOfEachScopeApart) {
   const Module module =
       parse_body("{ .reg .b32 t; L: mov.b32 t, 1; bra L; } { .reg .b32 t; L: mov.b32 t, 2; bra L; }");
@@ -102,7 +120,21 @@ TEST(PtxMemoryOperands, KnowWidthAndAlignment) {
               ElementsAre("global load 8/8", "shared store 8/8"));
   EXPECT_THAT(shapes("ldmatrix.sync.aligned.m8n8.x1.shared.b16 {%r1}, [%r2];"),
               ElementsAre("shared load 4/16"));
-  EXPECT_THAT(shapes("ld.param.u32 %r1, [%rd1];"), ElementsAre());
+  EXPECT_THAT(shapes("ld.param.u32 %r1, [%rd1];"), ElementsAre("parameter load 4/4"));
+  EXPECT_THAT(shapes(".param .b32 a; st.param.u32 [a], %r1;"), ElementsAre());
+  EXPECT_THAT(shapes("multimem.ld_reduce.global.add.acc::f16.v4.e4m3x2 {%r1, %r2, %r3, %r4}, [%rd1];"),
+              ElementsAre("global load 8/8"));
+  EXPECT_THAT(
+      shapes("st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.v2.b64 [%r1], {%rd1, %rd2}, [%r2];"),
+      ElementsAre("shared store 16/16", "shared store 8/8"));
+  EXPECT_THAT(shapes("cp.reduce.async.bulk.global.shared::cta.bulk_group.add.u32 [%rd1], [%r1], %r2;"),
+              ElementsAre("shared load 0/16", "global store 0/16", "parameter load 0/16"));
+  EXPECT_THAT(shapes("cp.async.bulk.tensor.1d.global.shared::cta.bulk_group [%rd1, {%r1}], [%r2];"),
+              ElementsAre("global store 0/1", "generic load 0/64", "shared load 0/128"));
+  EXPECT_THAT(shapes("tcgen05.mma.cta_group::1.kind::f16 [%r1], %rd1, %rd2, %r2, p;"),
+              ElementsAre("tensor store 0/1", "shared load 0/1"));
+  EXPECT_THAT(shapes("cp.async.bulk.wait_group 0;"), ElementsAre());
+  EXPECT_THAT(shapes("teleport.global [%rd1];"), ElementsAre("global load 0/1"));
 }
 
 }  // namespace
