@@ -8,7 +8,7 @@
 #include "analysis/naming.h"
 #include "analysis/pattern.h"
 #include "analysis/shared_layout.h"
-#include "input/sources.h"
+#include "input/signatures.h"
 #include "rules/misaligned/judge.h"
 #include "rules/narrow_access/neighbours.h"
 #include "rules/tail_overrun/judge.h"
@@ -19,19 +19,6 @@ namespace wideload::analysis {
 namespace {
 
 using SassByLine = std::unordered_multimap<int, const sass::Access*>;
-
-// The first line of a kernel is that of its name, give or take a macro or a template header.
-std::string_view declaration_of(const input::Unit& unit, const ptx::Function& kernel,
-                                input::Sources& sources) {
-  if (kernel.source < 0) return {};
-  SourceLine start = unit.ptx.lines.trace(kernel.source).back();
-  const std::string name = short_name(kernel.name);
-  for (int above = 0; above < 32 && start.line - above > 0; ++above) {
-    if (contains(sources.line({start.file, start.line - above}), name))
-      return sources.from({start.file, start.line - above});
-  }
-  return sources.from(start);
-}
 
 void join_sass(const SassByLine& sass, AccessFacts& facts) {
   for (auto [at, end] = sass.equal_range(facts.site.ptx_line); at != end; ++at) {
@@ -60,8 +47,7 @@ bool suits(const Origin& address, const ptx::MemoryOperand& operand) {
   // The window of a kernel's parameters lies inside that of global memory.
   const bool is_global = address.space == Space::global ||
                          (address.space == Space::parameter && operand.direction == Direction::load);
-  if (address.is_generic)
-    return instruction == Space::generic || (instruction == Space::global && is_global);
+  if (address.is_generic) return instruction == Space::generic || (instruction == Space::global && is_global);
   // Taking the address of a device function's parameter moves it to local memory.
   return instruction == address.space || (instruction == Space::local && address.space == Space::parameter);
 }
@@ -195,17 +181,20 @@ KernelFacts named(const input::Unit& unit, std::string_view symbol) {
 
 KernelFacts analyse_kernel(const input::Unit& unit, const ptx::Function& kernel, const Launch& launch,
                            input::Sources& sources) {
-  KernelSetting setting{
-      read_signature(kernel.name, kernel.parameters.size(), declaration_of(unit, kernel, sources)),
-      kernel.required_block ? kernel.required_block : launch.block, confirmed_shared_layout(unit, kernel)};
-  Context context(translate(unit.ptx, kernel, std::move(setting)), launch);
+  KernelSetting setting{input::parameters_of(unit, kernel, sources),
+                        kernel.required_block ? kernel.required_block : launch.block,
+                        confirmed_shared_layout(unit, kernel)};
+  const Launch named_launch = with_field_names(launch, setting.parameters);
+  Context context(translate(unit.ptx, kernel, std::move(setting)), named_launch);
 
   KernelFacts facts = named(unit, kernel.name);
   facts.site = {kernel.source, kernel.line};
   facts.has_sass = !unit.sass.functions.empty();
-  for (const Parameter& parameter : context.program.setting.parameters)
-    facts.parameters.push_back(parameter.name);
-  facts.assumable = facts.parameters;
+  facts.parameters = context.program.setting.parameters;
+  for (const Parameter& parameter : facts.parameters) facts.assumable.push_back(parameter.name);
+  for (const Assumption& assumption : launch.assumptions) {
+    if (field_named(facts.parameters, assumption.name) != nullptr) facts.assumable.push_back(assumption.name);
+  }
   for (const auto& [value, assumption] : context.assumed) facts.assumable.push_back(assumption.name);
 
   SassByLine sass;

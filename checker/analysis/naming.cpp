@@ -51,9 +51,9 @@ std::string name_of_leaf(const Program& program, Value value) {
     return variable.space == Space::local ? "the stack frame" : short_name(variable.name);
   }
   if (node.op == Op::parameter) {
-    const std::string& name = program.setting.parameters[node.field().index].name;
-    return program.parameter_of(value) != nullptr ? name
-                                                  : fmt::format("{}.byte{}", name, node.field().offset);
+    if (const Parameter* parameter = program.parameter_of(value)) return parameter->name;
+    return name_by_offset(program.setting.parameters[node.field().index].name,
+                          static_cast<int>(node.field().offset));
   }
   constexpr std::array names{"threadIdx", "blockDim", "blockIdx", "gridDim"};
   return node.detail == lane_index ? "lane"

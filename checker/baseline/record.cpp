@@ -53,7 +53,7 @@ Kernel record_of(const analysis::KernelFacts& facts, const rules::Verdict& verdi
   kernel.source = at.source;
   kernel.has_ptx = facts.has_ptx;
   kernel.has_lines = !at.is_guessed;
-  kernel.parameters = facts.parameters;
+  for (const analysis::Parameter& parameter : facts.parameters) kernel.parameters.push_back(parameter.name);
   kernel.accesses = accesses_of(facts, sources);
   kernel.requirements = verdict.kernels.front().requirements;
   std::erase_if(kernel.requirements, [](const auto& requirement) { return requirement.follows_from_type; });

@@ -71,6 +71,21 @@ std::string run_compiler(const std::vector<std::string>& phase, std::string_view
   return read_file(scratch / "output");
 }
 
+std::string compile_to_ptx(const fs::path& source, std::string_view appendix, std::vector<std::string> phase,
+                           const CompileOptions& options, std::string_view failure) {
+  const std::string path = fs::absolute(source);
+  if (path.find_first_of("\"\n\r") != path.npos) {
+    throw Error("has a double quote or a line break in its path, which nvcc cannot compile");
+  }
+  const bool by_clang = is_clang(options.compiler);
+  phase.emplace_back(by_clang ? "-S" : "-ptx");
+  if (by_clang) phase.emplace_back("--cuda-device-only");
+  if (!options.virtual_arch.empty())
+    phase.push_back((by_clang ? "--cuda-gpu-arch=" : "-arch=") + options.virtual_arch);
+  return run_compiler(phase, "input.cu", fmt::format("#include \"{}\"\n{}", path, appendix), options,
+                      failure);
+}
+
 // ptxas refuses bytes outside ASCII, even in comments. Every line keeps its number.
 std::string acceptable_to_ptxas(std::string_view ptx) {
   std::string text(without_bom(ptx));
@@ -93,15 +108,23 @@ int generation_of(std::string_view arch) {
 }
 
 std::string compile_source(const fs::path& source, const CompileOptions& options) {
-  const std::string path = fs::absolute(source);
-  if (path.find_first_of("\"\n\r") != path.npos) {
-    throw Error("has a double quote or a line break in its path, which nvcc cannot compile");
-  }
-  std::vector<std::string> phase{"-ptx", "-lineinfo"};
-  if (is_clang(options.compiler)) phase = {"-S", "--cuda-device-only", "-gline-directives-only"};
-  if (!options.virtual_arch.empty())
-    phase.push_back((is_clang(options.compiler) ? "--cuda-gpu-arch=" : "-arch=") + options.virtual_arch);
-  return run_compiler(phase, "input.cu", "#include \"" + path + "\"\n", options, "does not compile");
+  const bool by_clang = is_clang(options.compiler);
+  return compile_to_ptx(source, "", {by_clang ? "-gline-directives-only" : "-lineinfo"}, options,
+                        "does not compile");
+}
+
+std::string compile_for_debugging(const fs::path& source, std::string_view appendix, CompileOptions options) {
+  // ptxas checks the PTX, and refuses to optimise it for debugging.
+  const auto is_for_ptxas = [](const std::string& flag) {
+    return flag.starts_with("-Xptxas") || flag.starts_with("--ptxas-options");
+  };
+  for (auto flag = options.flags.begin();
+       (flag = std::find_if(flag, options.flags.end(), is_for_ptxas)) != options.flags.end();)
+    flag =
+        options.flags.erase(flag, flag + (contains(*flag, "=") || flag + 1 == options.flags.end() ? 1 : 2));
+  const std::vector<std::string> nvcc{"-G", "-w"}, clang{"-g", "-O0", "-w"};
+  return compile_to_ptx(source, appendix, is_clang(options.compiler) ? clang : nvcc, options,
+                        "it does not compile with -G");
 }
 
 std::string assemble(std::string_view ptx, const CompileOptions& options) {

@@ -29,6 +29,10 @@ int generation_of(std::string_view arch);
 /// CUDA C++ to PTX with line information.
 std::string compile_source(const std::filesystem::path& source, const CompileOptions& options);
 
+/// The same with debug information, and with `appendix` after the source. Only its types are of use.
+std::string compile_for_debugging(const std::filesystem::path& source, std::string_view appendix,
+                                  CompileOptions options);
+
 /// PTX to a cubin whose instructions name their lines in `ptx`.
 std::string assemble(std::string_view ptx, const CompileOptions& options);
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "input/cubin.h"
+#include "input/signatures.h"
 #include "ptx/lexer.h"
 #include "ptx/parser.h"
 #include "support/error.h"
@@ -167,6 +168,7 @@ Unit load_unit(const Origin& origin, const Needs& needs) {
   unit.path = origin.path;
   unit.arch = origin.options.arch;
   (origin.kind == Origin::Kind::fatbin ? load_fatbin : load_file)(unit, origin, needs);
+  if (needs.facts) find_signatures(unit, origin);
   if (has_entry(unit.ptx)) {
     if (!has_lines(unit.ptx))
       unit.remarks.emplace_back(

@@ -8,6 +8,7 @@
 
 #include "input/fatbin.h"
 #include "input/toolchain.h"
+#include "model/signature.h"
 #include "ptx/module.h"
 #include "sass/listing.h"
 
@@ -46,6 +47,8 @@ struct Unit {
   sass::Listing sass;
   std::optional<sass::Listing> shipped;  ///< A binary's own SASS, where that names no lines of the PTX.
   std::map<std::string, std::uint64_t, std::less<>> shared_bytes;
+  std::map<std::string, std::vector<analysis::Parameter>, std::less<>>
+      signatures;                                ///< By symbol, where debug information may tell.
   std::vector<std::string> kernels_without_ptx;  ///< Their symbols.
   std::vector<std::string> remarks;              ///< What was chosen or lost, for the user.
 };

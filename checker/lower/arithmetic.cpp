@@ -178,7 +178,8 @@ class Arithmetic {
   // The same offset in another block of the cluster. The block's rank goes into the upper bits.
   Value map_to_block() {
     constexpr int offset_bits = 24;
-    return graph_.binary(Op::add, source(1), graph_.binary_with(Op::shl, graph_.unknown(width(), from_block), offset_bits));
+    return graph_.binary(Op::add, source(1),
+                         graph_.binary_with(Op::shl, graph_.unknown(width(), from_block), offset_bits));
   }
 
   Value test_space() { return graph_.unary(Op::is_space, source(1, 64), 1, static_cast<u64>(name_.space())); }

@@ -108,7 +108,12 @@ Value Frame::read_parameter(int variable, i64 offset, ptx::Type type) {
     return graph.named(Op::parameter, bits, std::bit_cast<u64>(ParameterField{index, std::uint32_t(at)}),
                        {Bits::any(bits), {}, content, from_parameter});
   };
-  if (declared.is_array) return field(width, offset, type.is_float() ? Content::floating : Content::data);
+  if (declared.is_array) {
+    const Value part = field(width, offset, type.is_float() ? Content::floating : Content::data);
+    if (const Parameter* named = program.parameter_of(part); named != nullptr && named->is_pointer)
+      graph.set_origin(part, {Origin::Kind::address, true, Space::global, part});
+    return part;
+  }
 
   // The compiler may read a part of a scalar.
   const int bits = std::clamp(declared.type.bits, 1, 64);

@@ -196,7 +196,9 @@ class FunctionWalk {
       graph_.current_instruction = &instruction;
       condition = always;
       if (instruction.guard >= 0) {
-        condition = frame_.read({ptx::Operand::Kind::reg, instruction.guard_negated, instruction.guard}, 1);
+        condition = frame_.read(
+            {.kind = ptx::Operand::Kind::reg, .negated = instruction.guard_negated, .id = instruction.guard},
+            1);
       }
       const std::string_view opcode = instruction.mnemonic->opcode;
       if (opcode == "bar" || opcode == "barrier" || opcode == "membar" || opcode == "fence")
@@ -275,8 +277,10 @@ class FunctionWalk {
 
 const Parameter* Program::parameter_of(Value value) const {
   if (value == no_value || graph[value].op != Op::parameter) return nullptr;
-  const std::uint32_t index = graph[value].field().index;
-  return module.variables[kernel.parameters[index]].is_array ? nullptr : &setting.parameters[index];
+  const auto [index, offset] = graph[value].field();
+  const Parameter& whole = setting.parameters[index];
+  if (!module.variables[kernel.parameters[index]].is_array) return &whole;
+  return whole.field_at(static_cast<int>(offset), graph[value].width / 8);
 }
 
 Program translate(const ptx::Module& module, const ptx::Function& kernel, KernelSetting setting) {

@@ -59,7 +59,7 @@ struct Program {
   bool has_stored_a_test = false;  ///< What is read from shared memory may then be its outcome.
   std::vector<UnfollowedCall> unfollowed_calls{};
 
-  /// Null for anything but a whole parameter.
+  /// Null for anything but a whole parameter, or a field of one whose type is known.
   const Parameter* parameter_of(Value value) const;
 };
 

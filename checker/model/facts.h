@@ -9,6 +9,7 @@
 
 #include "model/open_question.h"
 #include "model/requirement.h"
+#include "model/signature.h"
 #include "model/target.h"
 #include "support/location.h"
 #include "support/memory.h"
@@ -140,7 +141,7 @@ struct OpenQuestion {
 struct KernelFacts {
   std::string name, symbol, arch;
   Site site;
-  std::vector<std::string> parameters;
+  std::vector<Parameter> parameters;
   std::vector<std::string> assumable;  ///< The names that --assume can use.
   std::vector<AccessFacts> accesses;
   std::vector<Neighbours> neighbours;

@@ -62,6 +62,13 @@ std::string Assumption::text() const {
                       : fmt::format("{} % {} == {}", name, modulus, value);
 }
 
+Launch with_field_names(Launch launch, const std::vector<Parameter>& parameters) {
+  for (Assumption& assumption : launch.assumptions) {
+    if (const Parameter* field = field_named(parameters, assumption.name)) assumption.name = field->name;
+  }
+  return launch;
+}
+
 Launch parse_launch(std::string_view block, const std::vector<std::string>& assumptions) {
   Launch launch;
   if (!block.empty()) launch.block = parse_block(block);

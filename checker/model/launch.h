@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "model/signature.h"
 #include "ptx/module.h"
 
 namespace wideload::analysis {
@@ -27,5 +28,8 @@ struct Launch {
 
 /// From the values of --block (empty if not given) and --assume. Throws an Error that quotes a bad one.
 Launch parse_launch(std::string_view block, const std::vector<std::string>& assumptions);
+
+/// With `m.pitch` for `m.byte12`, where the fields have names.
+Launch with_field_names(Launch launch, const std::vector<Parameter>& parameters);
 
 }  // namespace wideload::analysis

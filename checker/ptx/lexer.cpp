@@ -22,9 +22,9 @@ void Lexer::skip_blanks() {
     } else if (rest_.starts_with("//") || rest_[0] == '#') {
       length = std::min(rest_.find('\n'), rest_.size());
       if (rest_.starts_with("// begin inline asm")) {
- in_inline_asm_ = true;
- ++asm_statements_;
-}
+        in_inline_asm_ = true;
+        ++asm_statements_;
+      }
       if (rest_.starts_with("// end inline asm")) in_inline_asm_ = false;
     } else if (rest_.starts_with("/*")) {
       const std::size_t end = rest_.find("*/", 2);
@@ -79,7 +79,9 @@ Token Lexer::take() {
   } else if (first > ' ' && first <= '~') {
     next_.kind = Token::Kind::punctuation;
     const char second = rest_.size() > 1 ? rest_[1] : ' ';
-    if ((second == first && contains("<>&|", {&first, 1})) || (second == '=' && contains("<>=!", {&first, 1}))) length = 2;
+    if ((second == first && contains("<>&|", {&first, 1})) ||
+        (second == '=' && contains("<>=!", {&first, 1})))
+      length = 2;
   } else {
     fail(fmt::format("byte 0x{:02x} is not PTX", static_cast<unsigned char>(first)));
   }

@@ -259,7 +259,8 @@ class Parser {
         (variable.is_pointer ? variable.pointee_alignment : variable.alignment) = alignment;
       }
       if (attribute == "v2" || attribute == "v4") vector_length = attribute[1] - '0';
-      if (variable.is_pointer) variable.pointee_space = space_named(attribute).value_or(variable.pointee_space);
+      if (variable.is_pointer)
+        variable.pointee_space = space_named(attribute).value_or(variable.pointee_space);
       variable.is_pointer |= attribute == "ptr";
       variable.type = type_named(attribute).value_or(variable.type);
     }

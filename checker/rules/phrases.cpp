@@ -30,7 +30,8 @@ std::string noun_for(const AccessFacts& access) {
     case AccessKind::tensor_map:
       return fmt::format("{} of a tensor map", direction);
     case AccessKind::cache_hint:
-      return access.opcode.starts_with("cp.") ? "bulk prefetch" : std::string(split(access.opcode, '.').front());
+      return access.opcode.starts_with("cp.") ? "bulk prefetch"
+                                              : std::string(split(access.opcode, '.').front());
     default:
       return fmt::format("{}-byte {}", access.bytes, direction);
   }

@@ -59,7 +59,9 @@ _NVRTC_ONLY = re.compile(
 def _for_nvcc(options: Sequence[str]) -> list[str]:
     # NVRTC also takes an option and its value as one word: "-I include", "-D N=4", "--std c++17".
     words = (option.strip() for option in options if not _NVRTC_ONLY.fullmatch(option.strip()))
-    return [part for word in words for part in (word.split(None, 1) if re.match(r"-[\w-]+\s", word) else [word])]
+    return [
+        part for word in words for part in (word.split(None, 1) if re.match(r"-[\w-]+\s", word) else [word])
+    ]
 
 
 def _text_and_flags(kernel: Any) -> tuple[str, list[str]]:

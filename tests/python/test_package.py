@@ -57,7 +57,12 @@ def test_check_takes_source_and_assumptions():
 def test_check_takes_nvrtcs_options():
     class RawKernel:
         code = STORE.replace("+ at", "+ AT")
-        options = ("-D AT=5", "--device-as-default-execution-space", "--builtin-move-forward=false", "--std c++17")
+        options = (
+            "-D AT=5",
+            "--device-as-default-execution-space",
+            "--builtin-move-forward=false",
+            "--std c++17",
+        )
 
     assert [f.rule for f in wideload.check(RawKernel()).findings] == ["misaligned"]
 

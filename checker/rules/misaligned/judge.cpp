@@ -303,7 +303,8 @@ Alignment AlignmentJudge::decide(const Access& access, int bits) {
 }
 
 Alignment AlignmentJudge::judge(const Access& access) {
-  if (access.address == no_value) return not_judged(why_no_address(access.operand.kind, access.operand.space));
+  if (access.address == no_value)
+    return not_judged(why_no_address(access.operand.kind, access.operand.space));
   const int bits = std::min(bits_of(access), graph_[access.address].width);
   const Polynomial residue = context_.given.residue(access.address, bits);
   if (residue.is_zero() || graph_[access.guard].known.bits.high == 0) return {.verdict = Verdict::aligned};

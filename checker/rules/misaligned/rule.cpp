@@ -31,7 +31,10 @@ Findings misaligned(const KernelFacts& kernel) {
         .severity = alignment.doubt == Alignment::Doubt::none ? Severity::error : Severity::warning,
         .location = kernel.locate(access.site),
         .subject = access.object,
-        .message = noun_with_object(access) + (access.kind == AccessKind::bulk_size ? fmt::format(" is no multiple of {}", access.alignment_needed) : " is misaligned"),
+        .message =
+            noun_with_object(access) + (access.kind == AccessKind::bulk_size
+                                            ? fmt::format(" is no multiple of {}", access.alignment_needed)
+                                            : " is misaligned"),
         .evidence = {witness_sentence(access)},
         .fix = fix_for(access),
         .library_fix = any_alignment_fix(access)};

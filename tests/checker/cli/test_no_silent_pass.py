@@ -91,10 +91,14 @@ class NoSilentPass(Case):
             for length in 30, 700, len(whole) // 2, len(whole) - 9:
                 with self.subTest(name=name, length=length):
                     self.write(f"cut/{name}", whole[:length])
-                    self.assert_refused(self.check("--sass=never", "fine.o", "cut"), f"cut/{name}", "truncated")
+                    self.assert_refused(
+                        self.check("--sass=never", "fine.o", "cut"), f"cut/{name}", "truncated"
+                    )
 
     def test_a_member_without_ptx(self):
-        subprocess.run(["ar", "rc", "mixed.a", "fine.o", "a member without ptx.o"], cwd=self.scratch, check=True)
+        subprocess.run(
+            ["ar", "rc", "mixed.a", "fine.o", "a member without ptx.o"], cwd=self.scratch, check=True
+        )
         for sass in "auto", "never":
             done = self.check("mixed.a", "--sass", sass)
             self.assert_refused(done, "mixed.a(a member without ptx.o): holds no PTX")
@@ -132,8 +136,13 @@ class NoSilentPass(Case):
 
     def test_a_finding_stands_outside_excluded_folders(self):
         self.write("vendored/wideload.toml", 'exclude = ["third_party"]')
-        self.write("vendored/third_party/vec.h", "\n\n__device__ inline float twice(const float& x) { return 2 * x; }")
-        kernel = "__global__ void k(float* to, float* from) { to[threadIdx.x] = twice(from[32 * threadIdx.x]); }"
+        self.write(
+            "vendored/third_party/vec.h",
+            "\n\n__device__ inline float twice(const float& x) { return 2 * x; }",
+        )
+        kernel = (
+            "__global__ void k(float* to, float* from) { to[threadIdx.x] = twice(from[32 * threadIdx.x]); }"
+        )
         source = self.write("vendored/k.cu", f'#include "third_party/vec.h"\n{kernel}')
         self.assertEqual(causes(report("check", source)), [("uncoalesced", 2)])
 
@@ -160,7 +169,9 @@ class NoSilentPass(Case):
     def test_a_full_standard_error_changes_no_status(self):
         with open("/dev/full", "w") as full:
             for name, status in ("fine.o", 0), ("absent.o", 2):
-                done = subprocess.run([WIDELOAD, "check", self.scratch / name], stdout=subprocess.DEVNULL, stderr=full)
+                done = subprocess.run(
+                    [WIDELOAD, "check", self.scratch / name], stdout=subprocess.DEVNULL, stderr=full
+                )
                 self.assertEqual(done.returncode, status)
 
     def test_a_baseline_replaces_only_a_baseline_and_keeps_its_mode(self):

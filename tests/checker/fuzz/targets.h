@@ -8,7 +8,7 @@
 #include "analysis/kernel.h"
 #include "input/cubin.h"
 #include "input/elf.h"
-#include "model/signature.h"
+#include "model/declared_types.h"
 #include "ptx/memory_operand.h"
 #include "ptx/parser.h"
 #include "rules/verdict.h"
@@ -46,13 +46,21 @@ inline bool feed(std::string_view reader, std::string_view bytes) try {
     input::read_cubin(bytes);
   } else if (reader == "archive") {
     for (const input::Member& member : input::members_of(bytes)) input::sections_of(member.content);
+  } else if (reader == "debug-info") {
+    const ptx::Module module = ptx::parse(std::string(bytes));
+    const analysis::DeclaredTypes types(ptx::read_debug_info(module));
+    for (const ptx::Function& function : module.functions) {
+      std::vector<analysis::Parameter> parameters(function.parameters.size());
+      types.describe(function.name, parameters, {});
+    }
   } else if (reader == "signature") {
     analysis::family_of(analysis::stable_name(lines[0]));
     analysis::read_signature(lines[0], bytes.size() % 4, bytes);
   } else if (reader == "launch") {
     analysis::parse_launch(lines[0], {lines.begin() + 1, lines.end()});
   } else {
-    throw std::invalid_argument("the readers are ptx, sass, cubin, archive, signature and launch");
+    throw std::invalid_argument(
+        "the readers are ptx, sass, cubin, archive, debug-info, signature and launch");
   }
   return true;
 } catch (const Error&) {
