@@ -12,6 +12,7 @@
 #include "rules/misaligned/judge.h"
 #include "rules/narrow_access/neighbours.h"
 #include "rules/tail_overrun/judge.h"
+#include "rules/undefined_operand/detect.h"
 #include "support/demangle.h"
 #include "support/text.h"
 
@@ -216,6 +217,7 @@ KernelFacts analyse_kernel(const input::Unit& unit, const ptx::Function& kernel,
   mark_math_library(facts.accesses);
   facts.neighbours = find_neighbours(context, families, facts.accesses);
   facts.mixed_operands = find_mixed_operands(context);
+  facts.undefined_operands = find_undefined_operands(unit.ptx, kernel);
   facts.spills = find_spills(context.program, sass);
   facts.is_debug = unit.ptx.is_debug;
   facts.open_questions = open_questions(context.program, facts);

@@ -126,6 +126,15 @@ struct MixedOperand {
   std::optional<Site> made_at;
 };
 
+/// What inline PTX reads, and nothing has set.
+struct UndefinedOperand {
+  enum class Cause { read_before_written, never_set, unset_guard, unset_carry };
+  Site site;
+  std::string opcode;
+  Cause cause = Cause::never_set;
+  int position = 0;  ///< Among the instruction's operands.
+};
+
 struct Spills {
   Site first;
   int stores = 0, loads = 0;
@@ -146,6 +155,7 @@ struct KernelFacts {
   std::vector<AccessFacts> accesses;
   std::vector<Neighbours> neighbours;
   std::vector<MixedOperand> mixed_operands;
+  std::vector<UndefinedOperand> undefined_operands;
   std::optional<Spills> spills;
   std::vector<OpenQuestion> open_questions;
   Target target;

@@ -18,6 +18,7 @@ Findings unproven_alignment(const KernelFacts& kernel);
 Findings tail_overrun(const KernelFacts& kernel);
 Findings wrong_space(const KernelFacts& kernel);
 Findings operand_type(const KernelFacts& kernel);
+Findings undefined_operand(const KernelFacts& kernel);
 Findings narrow_access(const KernelFacts& kernel);
 Findings uncoalesced(const KernelFacts& kernel);
 Findings bank_conflict(const KernelFacts& kernel);
@@ -29,11 +30,11 @@ struct Rule {
 };
 
 inline constexpr std::array all_rules{
-    Rule{"misaligned", misaligned},     Rule{"unproven-alignment", unproven_alignment},
-    Rule{"tail-overrun", tail_overrun}, Rule{"wrong-space", wrong_space},
-    Rule{"operand-type", operand_type}, Rule{"narrow-access", narrow_access},
-    Rule{"uncoalesced", uncoalesced},   Rule{"bank-conflict", bank_conflict},
-    Rule{"local-memory", local_memory}};
+    Rule{"misaligned", misaligned},       Rule{"unproven-alignment", unproven_alignment},
+    Rule{"tail-overrun", tail_overrun},   Rule{"wrong-space", wrong_space},
+    Rule{"operand-type", operand_type},   Rule{"undefined-operand", undefined_operand},
+    Rule{"narrow-access", narrow_access}, Rule{"uncoalesced", uncoalesced},
+    Rule{"bank-conflict", bank_conflict}, Rule{"local-memory", local_memory}};
 
 inline bool is_rule(std::string_view name) { return std::ranges::count(all_rules, name, &Rule::name) != 0; }
 

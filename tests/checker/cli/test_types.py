@@ -10,7 +10,12 @@ namespace c10 { struct alignas(2) Half { unsigned short x; }; }
 template <int N> struct alignas(4 * N) pack { float x[N]; };
 struct loose { float x[4]; };
 struct base { int rows; };
-struct matrix : base { float* data; int pitch; struct { long strides[2][2]; } layout; union { int u; float f; }; };
+struct matrix : base {
+  float* data;
+  int pitch;
+  struct { long strides[2][2]; } layout;
+  union { int u; float f; };
+};
 class owner { struct alignas(16) secret { int x[4]; }; public: using type = secret; };
 namespace { struct alignas(16) hidden { int x[4]; }; }
 #define KERNEL(name) __global__ void name##_kernel(float* made, int step)
@@ -59,7 +64,7 @@ class Types(Case):
         cls.field = cls.write(
             "field.cu",
             "struct matrix { float* data; int rows, pitch; };\n"
-            "__global__ void clear(matrix m) { ((float4*)(m.data + blockIdx.x * m.pitch))[threadIdx.x] = {}; }",
+            "__global__ void clear(matrix m) { *(float4*)(m.data + blockIdx.x * m.pitch) = {}; }",
         )
 
     def test_both_front_ends(self):
