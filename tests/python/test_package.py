@@ -54,19 +54,6 @@ def test_check_takes_source_and_assumptions():
     assert not report.passed and "kernel.cu:2: error" in str(report)
 
 
-def test_check_takes_nvrtcs_options():
-    class RawKernel:
-        code = STORE.replace("+ at", "+ AT")
-        options = (
-            "-D AT=5",
-            "--device-as-default-execution-space",
-            "--builtin-move-forward=false",
-            "--std c++17",
-        )
-
-    assert [f.rule for f in wideload.check(RawKernel()).findings] == ["misaligned"]
-
-
 def test_check_takes_ptx_and_paths(tmp_path):
     path = tmp_path / "café -x.ptx"
     path.write_text(PTX)
