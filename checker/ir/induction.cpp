@@ -74,7 +74,22 @@ Value Induction::closed_form(Value loop_value) {
                                                             {Bits::any(node.width), {}, {}, from_iteration});
     sum = graph_.binary(Op::add, sum, graph_.binary(Op::mul, step, count));
   }
+  even_[loop_value] = walk.every_iteration;
   return entry->second = sum;
+}
+
+bool Induction::moves_evenly(Value value, int loop) {
+  const Node& node = graph_[value];
+  if (node.loop != loop) return node.loop < loop;
+  if (node.op == Op::loop_value) return closed_form(value) != no_value && even_[value];
+  if (const auto known = even_.find(value); known != even_.end()) return known->second;
+  const bool is_sum = node.op == Op::add || node.op == Op::sub;
+  const bool is_scaled = node.op == Op::mul && std::min(graph_[node.a].loop, graph_[node.b].loop) < loop;
+  const bool is_conversion =
+      keeps_low_bits(node.op) && node.op >= Op::to_generic && node.width >= 32 && graph_[node.a].width >= 32;
+  return even_[value] = is_conversion ? moves_evenly(node.a, loop)
+                                      : (is_sum || is_scaled) && moves_evenly(node.a, loop) &&
+                                            moves_evenly(node.b, loop);
 }
 
 }  // namespace wideload::analysis

@@ -11,6 +11,7 @@ namespace wideload::analysis {
 using u64 = std::uint64_t;
 using i64 = std::int64_t;
 __extension__ using u128 = unsigned __int128;
+__extension__ using Wide = __int128;
 
 /// The index of a node in a Graph.
 using Value = int;
@@ -68,7 +69,9 @@ enum Special : std::uint8_t {
 inline constexpr int warp_size = 32;
 
 inline bool is_binary(Op op) { return op >= Op::add; }
+inline bool is_division(Op op) { return op >= Op::div_u && op <= Op::rem_s; }
 inline bool is_comparison(Op op) { return op >= Op::equal; }
+inline bool is_ordering(Op op) { return op > Op::equal; }
 
 /// Whether the result has the low bits of its one operand.
 inline bool keeps_low_bits(Op op) { return op >= Op::after_loop && op <= Op::truncate && op != Op::is_space; }
@@ -78,11 +81,9 @@ inline i64 as_signed(u64 value, int bits) { return static_cast<i64>(value << (64
 
 /// `a op b` for operands of `bits` bits. Nothing for a division whose result PTX leaves open.
 inline std::optional<u64> apply(Op op, int bits, u64 a, u64 b) {
-  __extension__ using Wide = __int128;
-
   const u64 mask = low_mask(bits);
   const i64 signed_a = as_signed(a, bits), signed_b = as_signed(b, bits);
-  if (op >= Op::div_u && op <= Op::rem_s && b == 0) return std::nullopt;
+  if (is_division(op) && b == 0) return std::nullopt;
   switch (op) {
     case Op::add:
       return (a + b) & mask;

@@ -1,5 +1,7 @@
 #include "prove/congruences.h"
 
+#include <map>
+
 namespace wideload::analysis {
 namespace {
 
@@ -15,6 +17,42 @@ Value value_of(Graph& graph, const Polynomial& polynomial) {
     sum = graph.binary(Op::add, sum, product);
   }
   return sum;
+}
+
+bool is_count(const Graph& graph, Value value) {
+  const Node& node = graph[value];
+  const auto is_case = [&](Value part) {
+    return graph[part].op == Op::zero_extend && graph[graph[part].a].width == 1;
+  };
+  const auto adds_a_case = [&](const Node& sum) {
+    return sum.op == Op::add && (is_case(sum.a) || is_case(sum.b));
+  };
+  return adds_a_case(node) ||
+         (node.op == Op::add && (adds_a_case(graph[node.a]) || adds_a_case(graph[node.b])));
+}
+
+// A chain of `if (keep) at += ld` makes `ld * p1 + ld * p2 + ...`. Past a few such terms, the predicates'
+// sum becomes one atom, which keeps the polynomial short and `ld` in sight.
+Polynomial with_cases_counted(Graph& graph, const Polynomial& polynomial) {
+  constexpr std::size_t max_cases = 6;
+  if (polynomial.terms().size() <= max_cases) return polynomial;
+  std::map<Term, Polynomial> cases;  // By what they multiply.
+  for (const Term& term : polynomial.terms()) {
+    const auto atoms = term.monomial.atoms();
+    const auto last = std::ranges::find_if(atoms.rbegin(), atoms.rend(), [&](Value atom) {
+      return graph[atom].width == 1 || is_count(graph, atom);
+    });
+    if (last == atoms.rend()) continue;
+    Polynomial& sum = cases[{*term.monomial.divided_by(Monomial(*last)), term.coefficient}];
+    sum = sum.plus(Polynomial::atom(*last));
+  }
+  Polynomial shorter = polynomial;
+  for (const auto& [factor, sum] : cases) {
+    if (sum.terms().size() <= max_cases) continue;
+    const auto counted = Polynomial::atom(value_of(graph, sum)).plus(sum, -1).times(Polynomial(factor));
+    if (counted) shorter = shorter.plus(*counted);
+  }
+  return shorter;
 }
 
 }  // namespace
@@ -169,7 +207,7 @@ std::optional<Polynomial> Congruences::expand(Value value, int bits) {
       const Polynomial no = residue(node.c, bits);
       const auto change =
           residue(node.b, bits).plus(no, -1).modulo_bits(bits).times(Polynomial::atom(node.a));
-      return change ? std::optional(no.plus(*change)) : std::nullopt;
+      return change ? std::optional(with_cases_counted(graph, no.plus(*change))) : std::nullopt;
     }
     case Op::loop_value:
       if (const Value form = induction_->closed_form(value); form != no_value) return residue(form, bits);
@@ -252,6 +290,10 @@ void Congruences::assume(Literal literal) {
   const int bits = std::min(left.width, fact_bits);
   if (literal.holds && right.is(0)) return assume_clear(test.a, ~u64{0}, budget);
   if (literal.holds) return assume_zero(residue(test.a, bits).plus(residue(test.b, bits), -1), bits);
+
+  const u64 largest = std::max(left.known.bits.high, right.known.bits.high);
+  if (const int span = static_cast<int>(std::bit_width(largest)); span > 0 && span <= bits)
+    contradictory_ |= residue(test.a, span).plus(residue(test.b, span), -1).modulo_bits(span).is_zero();
 
   // A value with one free bit that is not one thing is the other.
   const u64 free = ~left.known.bits.zeros;

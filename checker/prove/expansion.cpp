@@ -8,6 +8,12 @@ i64 divisor_of(const Graph& graph, const Node& node) {
   return node.op == Op::div_s ? static_cast<i64>(graph[node.b].detail) : 0;
 }
 
+int ingredients_of(const Graph& graph, const Monomial& monomial) {
+  int all = 0;
+  for (const Value atom : monomial.atoms()) all |= graph[atom].known.ingredients;
+  return all;
+}
+
 const Polynomial& Expansion::of(Value value) {
   if (const auto found = known_.find(value); found != known_.end()) return found->second;
   std::optional<Polynomial> expanded = expand(value);
@@ -15,13 +21,21 @@ const Polynomial& Expansion::of(Value value) {
   return known_[value] = *std::move(expanded);
 }
 
+Polynomial Expansion::slack_of(Literal test) {
+  const Node& node = graph_[test.condition];
+  const Polynomial gap = of(node.b).plus(of(node.a), -1);
+  return test.holds ? gap.plus(Polynomial::constant(1), -1) : gap.scaled(-1);
+}
+
 // An index of elements is often divided to count vectors: `vectors[i / 4]`, where i is `4 * thread`.
 std::optional<Polynomial> Expansion::exact_quotient(const Node& division) {
   constexpr u64 most_lanes = 32;
   const auto divisor = static_cast<u64>(divisor_of(graph_, division));
-  if (!std::has_single_bit(divisor) || divisor > most_lanes) return std::nullopt;
+  if (!std::has_single_bit(divisor)) return std::nullopt;
   const int bits = std::countr_zero(divisor);
   const Polynomial& dividend = of(division.a);
+  // Shifting up by 32 and down again is how a 64-bit index is kept in an int.
+  if (divisor > most_lanes && dividend.trailing_zeros() < 32) return std::nullopt;
   return dividend.trailing_zeros() >= bits ? std::optional(dividend.shifted_right(bits)) : std::nullopt;
 }
 

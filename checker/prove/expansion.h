@@ -3,12 +3,16 @@
 #include <unordered_map>
 
 #include "ir/induction.h"
+#include "prove/guard.h"
 #include "prove/polynomial.h"
 
 namespace wideload::analysis {
 
 /// The divisor of `x / k` or `x >> s`, or zero.
 i64 divisor_of(const Graph& graph, const Node& node);
+
+/// All that goes into a product.
+int ingredients_of(const Graph& graph, const Monomial& monomial);
 
 /// Values as the programmer means them: polynomials over integers that never overflow. That tells which
 /// accesses are neighbours and which bound belongs to which index. No proof rests on it.
@@ -17,6 +21,9 @@ class Expansion {
   Expansion(const Graph& graph, Induction& induction) : graph_(graph), induction_(induction) {}
 
   const Polynomial& of(Value value);
+
+  /// A comparison by order as a polynomial that is not negative: `n - i - 1` for `i < n`.
+  Polynomial slack_of(Literal test);
 
  private:
   std::optional<Polynomial> expand(Value value);

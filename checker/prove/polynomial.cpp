@@ -29,6 +29,13 @@ u64 Polynomial::coefficient_of(const Monomial& monomial) const {
   return found != terms_.end() && found->monomial == monomial ? found->coefficient : 0;
 }
 
+std::vector<Value> Polynomial::atoms() const {
+  std::vector<Value> all;
+  for (const Term& term : terms_)
+    all.insert(all.end(), term.monomial.atoms().begin(), term.monomial.atoms().end());
+  return all;
+}
+
 int Polynomial::trailing_zeros() const {
   u64 all = 0;
   for (const Term& term : terms_) all |= term.coefficient;

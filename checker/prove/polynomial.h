@@ -53,6 +53,9 @@ class Polynomial {
   u64 constant_term() const { return coefficient_of({}); }
   Polynomial without_constant() const { return plus(constant(constant_term()), -1); }
 
+  /// Of all terms, each as often as it occurs.
+  std::vector<Value> atoms() const;
+
   /// The exponent of the greatest power of two that divides every coefficient.
   int trailing_zeros() const;
 
