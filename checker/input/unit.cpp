@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "input/asm_lines.h"
 #include "input/cubin.h"
 #include "input/signatures.h"
 #include "ptx/lexer.h"
@@ -168,6 +169,7 @@ Unit load_unit(const Origin& origin, const Needs& needs) {
   unit.path = origin.path;
   unit.arch = origin.options.arch;
   (origin.kind == Origin::Kind::fatbin ? load_fatbin : load_file)(unit, origin, needs);
+  move_asm_to_its_keyword(unit.ptx);
   if (needs.facts) find_signatures(unit, origin);
   if (has_entry(unit.ptx)) {
     if (!has_lines(unit.ptx))
