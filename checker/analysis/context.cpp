@@ -12,8 +12,15 @@ Context::Context(Program translated, const Launch& launch)
       expansion(graph, induction),
       unassumed(graph, induction),
       given(graph, induction),
-      warps(program, assumed),
+      warps(program, induction, assumed),
+      reach(warps),
+      solver(warps),
       shapes(shapes_to_try(program)) {
+  for (int index = 0; index < std::ssize(program.accesses); ++index) {
+    const Value address = program.accesses[index].address;
+    if (address != no_value && graph[address].known.origin.root != no_value)
+      accesses_by_root_[graph[address].known.origin.root].push_back(index);
+  }
   for (Value value = 0, end = graph.size(); value < end && !launch.assumptions.empty(); ++value) {
     if (graph[value].op != Op::parameter) continue;
     const auto fact = std::ranges::find(launch.assumptions, describe(program, value), &Assumption::name);
@@ -21,6 +28,18 @@ Context::Context(Program translated, const Launch& launch)
     assumed[value] = *fact;
     given.assume_ending(value, fact->value, std::countr_zero(static_cast<u64>(fact->modulus)));
   }
+}
+
+const std::vector<int>& Context::accesses_to(Value root) const {
+  static const std::vector<int> none;
+  const auto found = accesses_by_root_.find(root);
+  return found == accesses_by_root_.end() ? none : found->second;
+}
+
+Value Context::is_inside_its_array(Value address, int bytes) {
+  const Value root = graph[address].known.origin.root;
+  const Value offset = graph.binary(Op::sub, address, graph.resize(root, graph[address].width));
+  return graph.binary_with(Op::less_u, offset, std::max<i64>(program.bytes_of_variable(root) - bytes + 1, 0));
 }
 
 Congruences& Context::with_aligned(const std::vector<Value>& bases, int bits) {

@@ -5,6 +5,7 @@
 #include "model/launch.h"
 #include "prove/congruences.h"
 #include "prove/expansion.h"
+#include "simulate/reach.h"
 #include "simulate/warp.h"
 
 namespace wideload::analysis {
@@ -21,6 +22,12 @@ class Context {
   /// Facts of this context, and those that a guard adds to them.
   Congruences& under(Congruences& facts, Value guard);
 
+  /// The indices of the accesses whose addresses are offsets from one pointer or variable.
+  const std::vector<int>& accesses_to(Value root) const;
+
+  /// A predicate, for an address in a variable whose size is known.
+  Value is_inside_its_array(Value address, int bytes);
+
   Program program;
   Graph& graph;
   AssumedValues assumed;
@@ -29,9 +36,12 @@ class Context {
   Congruences unassumed;
   Congruences given;  ///< What --assume says.
   Warps warps;
+  Reach reach;
+  Solver solver;  ///< For witnesses, with a budget of its own.
   std::vector<ptx::Dimensions> shapes;
 
  private:
+  std::map<Value, std::vector<int>> accesses_by_root_;
   std::map<std::pair<std::vector<Value>, int>, Congruences> aligned_;
   std::map<std::pair<const Congruences*, std::vector<Literal>>, Congruences> guarded_;
 };

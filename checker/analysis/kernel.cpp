@@ -1,6 +1,5 @@
 #include "analysis/kernel.h"
 
-#include <set>
 #include <unordered_map>
 
 #include "analysis/context.h"
@@ -9,8 +8,10 @@
 #include "analysis/pattern.h"
 #include "analysis/shared_layout.h"
 #include "input/signatures.h"
+#include "rules/local_memory/spills.h"
 #include "rules/misaligned/judge.h"
 #include "rules/narrow_access/neighbours.h"
+#include "rules/operand_type/operands.h"
 #include "rules/tail_overrun/judge.h"
 #include "rules/undefined_operand/detect.h"
 #include "support/demangle.h"
@@ -18,8 +19,6 @@
 
 namespace wideload::analysis {
 namespace {
-
-using SassByLine = std::unordered_multimap<int, const sass::Access*>;
 
 void join_sass(const SassByLine& sass, AccessFacts& facts) {
   for (auto [at, end] = sass.equal_range(facts.site.ptx_line); at != end; ++at) {
@@ -88,65 +87,6 @@ AccessFacts describe_access(Context& context, const Access& access,
   return facts;
 }
 
-// The math library has no line information, so its code takes the line of the call. Its tables give it away.
-void mark_math_library(std::vector<AccessFacts>& accesses) {
-  std::set<int> calls;
-  for (const AccessFacts& access : accesses) {
-    if (access.object.starts_with("__cudart_")) calls.insert(access.site.source);
-  }
-  for (AccessFacts& access : accesses) access.in_math_library |= calls.contains(access.site.source);
-}
-
-std::vector<MixedOperand> find_mixed_operands(const Context& context) {
-  std::vector<MixedOperand> mixed;
-  for (const TypedUse& use : context.program.typed_uses) {
-    const Node& node = context.graph[use.value];
-    const bool wants_float = use.expected == Content::floating;
-    // As a float, a small literal is a denormal, which nobody writes that way.
-    const bool is_small_literal =
-        node.is_constant() && node.width >= 32 && node.detail != 0 && node.detail < 1 << 16;
-    if (wants_float ? node.known.content != Content::integer && !is_small_literal
-                    : node.known.content != Content::floating)
-      continue;
-    const LineTable& lines = context.program.module.lines;
-    const bool made_by_user = !wants_float && node.instruction != nullptr && node.instruction->inline_asm &&
-                              !lines.is_in_library(node.instruction->source);
-    if (use.instruction->inline_asm ? lines.is_in_library(use.instruction->source)
-                                    : !wants_float && !made_by_user)
-      continue;
-    const std::string value = describe(context.program, use.value);
-    mixed.push_back({site_of(*use.instruction),
-                     std::string(use.instruction->mnemonic->text),
-                     use.position,
-                     wants_float,
-                     contains(value, "...)") || value == "..." ? "" : value,
-                     {}});
-    if (node.instruction != nullptr && !node.is_constant()) mixed.back().made_at = site_of(*node.instruction);
-  }
-  return mixed;
-}
-
-std::optional<Spills> find_spills(const Program& program, const SassByLine& sass) {
-  std::set<int> explained;
-  for (const Access& access : program.accesses) {
-    const bool points_there =
-        access.address != no_value && program.graph[access.address].known.origin.space == Space::local;
-    if (access.operand.space == Space::local || points_there) explained.insert(access.instruction->line);
-  }
-  const std::vector<ptx::Instruction>& body = program.kernel.body;
-  std::optional<Spills> spills;
-  for (const auto& [line, access] : sass) {
-    // A called function saves registers on the stack as a matter of course.
-    const bool in_kernel = !body.empty() && line >= program.kernel.line && line <= body.back().line;
-    if (access->space != Space::local || explained.contains(line) || !in_kernel) continue;
-    const Site site = site_of(*std::ranges::lower_bound(body, line, {}, &ptx::Instruction::line));
-    if (!spills) spills = Spills{site};
-    if (site.ptx_line < spills->first.ptx_line) spills->first = site;
-    ++(access->direction == Direction::load ? spills->loads : spills->stores);
-  }
-  return spills && spills->loads > 0 ? spills : std::nullopt;
-}
-
 std::vector<OpenQuestion> open_questions(const Program& program, const KernelFacts& kernel) {
   std::vector<OpenQuestion> open;
   for (int index = 0; index < std::ssize(kernel.accesses); ++index) {
@@ -158,6 +98,8 @@ std::vector<OpenQuestion> open_questions(const Program& program, const KernelFac
     if (access.alignment.verdict == Alignment::Verdict::not_judged)
       leave_open(Question::alignment, access.alignment.reason);
     if (access.pattern_unknown) leave_open(Question::pattern, *access.pattern_unknown);
+    if (access.bounds.verdict == Bounds::Verdict::not_judged)
+      leave_open(Question::bounds, access.bounds.reason);
     if (kernel.is_debug) leave_open(Question::widths, Reason::debug_build);
     if (!kernel.has_sass) {
       leave_open(Question::pattern, Reason::not_assembled);
@@ -180,8 +122,8 @@ KernelFacts named(const input::Unit& unit, std::string_view symbol) {
   return facts;
 }
 
-KernelFacts analyse_kernel(const input::Unit& unit, const ptx::Function& kernel, const Launch& launch,
-                           input::Sources& sources) {
+void analyse_kernel(const input::Unit& unit, const ptx::Function& kernel, const Launch& launch,
+                    input::Sources& sources, const std::function<void(const KernelFacts&)>& use) {
   KernelSetting setting{input::parameters_of(unit, kernel, sources),
                         kernel.required_block ? kernel.required_block : launch.block,
                         confirmed_shared_layout(unit, kernel)};
@@ -203,7 +145,7 @@ KernelFacts analyse_kernel(const input::Unit& unit, const ptx::Function& kernel,
     sass.emplace(access->ptx_line, access);
   const Families families(context);
   AlignmentJudge alignments(context);
-  TailJudge tails(context);
+
   std::unordered_map<Value, std::string> names;
   facts.accesses.reserve(context.program.accesses.size());
   for (const Access& access : context.program.accesses) {
@@ -211,17 +153,20 @@ KernelFacts analyse_kernel(const input::Unit& unit, const ptx::Function& kernel,
     AccessFacts& judged = facts.accesses.emplace_back(describe_access(context, access, names));
     join_sass(sass, judged);
     judged.alignment = alignments.judge(access);
-    judged.tail = tails.judge(access);
+
     judge_pattern(context, families, static_cast<int>(facts.accesses.size()) - 1, judged);
   }
   mark_math_library(facts.accesses);
-  facts.neighbours = find_neighbours(context, families, facts.accesses);
+  VectorBounds vector_bounds(context);
+  facts.overrun_tails = find_overrun_tails(context, vector_bounds);
+  facts.neighbours = find_neighbours(context, families, facts);
   facts.mixed_operands = find_mixed_operands(context);
   facts.undefined_operands = find_undefined_operands(unit.ptx, kernel);
   facts.spills = find_spills(context.program, sass);
   facts.is_debug = unit.ptx.is_debug;
   facts.open_questions = open_questions(context.program, facts);
-  return facts;
+  facts.program = &context.program;
+  use(facts);
 }
 
 // Without PTX, only local memory can be judged.
@@ -243,7 +188,7 @@ void analyse_each(const input::Unit& unit, const Launches& launches,
                   const std::function<void(const KernelFacts&)>& use) {
   input::Sources sources;
   for (const ptx::Function& function : unit.ptx.functions) {
-    if (function.is_kernel) use(analyse_kernel(unit, function, launches(function.name), sources));
+    if (function.is_kernel) analyse_kernel(unit, function, launches(function.name), sources, use);
   }
   if (!unit.ptx.functions.empty()) return;
   for (const auto& [symbol, function] : unit.sass.functions) {

@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <set>
-
 #include "support/text.h"
 
 namespace wideload::analysis {
@@ -102,16 +100,21 @@ Expression express_to(const Program& program, Value value, int depth, int& nodes
   return kind ? Expression::of(*kind, {part(node.a), part(node.b)}) : Expression::unknown();
 }
 
-void gather_inputs(const Graph& graph, Value value, std::set<Value>& seen, std::vector<Value>& inputs) {
-  if (value == no_value || !graph[value].has(from_run_time) || seen.size() > 200 ||
-      !seen.insert(value).second)
-    return;
-  const Node& node = graph[value];
-  if (node.op == Op::parameter || node.op == Op::load) {
-    if (!node.has(from_pointer)) inputs.push_back(value);
-    return;
+// "thread (1, 0) of block 1, in iteration 2,"
+std::string describe_thread(const Program& program, Warp& warp, int lane) {
+  const auto [x, y, z] = warp.thread_of(lane);
+  std::string text = program.axes == 1   ? fmt::format("thread {}", x)
+                     : program.axes == 2 ? fmt::format("thread ({}, {})", x, y)
+                                         : fmt::format("thread ({}, {}, {})", x, y, z);
+  const Position& position = warp.scenario().position;
+  const std::array<u64, 3> block = warp.block();
+  if (block[1] != static_cast<u64>(position.block) || block[2] != block[1]) {
+    text += fmt::format(" of block ({}, {}, {})", block[0], block[1], block[2]);
+  } else if (block[0] != 0) {
+    text += fmt::format(" of block {}", block[0]);
   }
-  for (const Value operand : {node.a, node.b, node.c}) gather_inputs(graph, operand, seen, inputs);
+  const u64 iteration = position.loop < 0 ? 0 : warp[program.graph.loops[position.loop].counter][lane];
+  return iteration == 0 ? text : fmt::format("{}, in iteration {},", text, iteration);
 }
 
 }  // namespace
@@ -133,28 +136,38 @@ Expression express(const Program& program, const Polynomial& polynomial) {
 
 std::string describe(const Program& program, Value value) { return express(program, value).operand_text(); }
 
-std::string describe_thread(const Program& program, const Warp& warp, int lane) {
-  const auto [x, y, z] = warp.thread_of(lane);
-  std::string text = program.axes == 1   ? fmt::format("thread {}", x)
-                     : program.axes == 2 ? fmt::format("thread ({}, {})", x, y)
-                                         : fmt::format("thread ({}, {}, {})", x, y, z);
-  const Position& position = warp.scenario().position;
-  if (position.block != 0) text += fmt::format(" of block {}", position.block);
-  if (position.iteration != 0) text += fmt::format(", in iteration {},", position.iteration);
-  return text;
-}
-
 std::string describe_inputs(const Program& program, const std::vector<Value>& values, Warp& warp, int lane) {
-  std::set<Value> seen;
-  std::vector<Value> inputs;
-  for (const Value value : values) gather_inputs(program.graph, value, seen, inputs);
+  constexpr u64 usual_alignment = 16, widest_alignment = 32;
+  std::vector<Value> leaves = leaves_of(program.graph, values);
+  std::ranges::sort(leaves);
   std::vector<std::string> shown;
-  for (const Value input : inputs) {
-    if (!has_lane(warp[input].known, lane) || shown.size() == max_inputs_shown) continue;
-    shown.push_back(fmt::format("{} = {}", describe(program, input),
-                                as_signed(warp[input].values[lane], program.graph[input].width)));
+  for (const Value leaf : leaves) {
+    const Node& node = program.graph[leaf];
+    if (node.op == Op::special || !has_lane(warp[leaf].known(), lane) || shown.size() == max_inputs_shown)
+      continue;
+    const u64 value = warp[leaf][lane];
+    if (!node.has(from_pointer)) {
+      shown.push_back(fmt::format("{} = {}", describe(program, leaf),
+                                  node.width == 8 ? static_cast<i64>(value) : as_signed(value, node.width)));
+    } else if (value == 0) {
+      shown.push_back(describe(program, leaf) + " = null");
+    } else if (value % widest_alignment != 0 && warp.scenario().inputs.chosen(leaf)) {
+      const u64 modulus = value % usual_alignment != 0 ? usual_alignment : widest_alignment;
+      shown.push_back(fmt::format("{} % {} = {}", describe(program, leaf), modulus, value % modulus));
+    }
   }
   return wideload::join(shown, ", ");
+}
+
+Witness describe_witness(const Program& program, const Access& access, Warp& warp, int lane,
+                         std::vector<Value> values) {
+  for (const Choice& choice : warp.scenario().inputs.choices) values.push_back(choice.leaf);
+  Witness witness{describe_thread(program, warp, lane), describe_inputs(program, values, warp, lane)};
+  const Node& address = program.graph[access.address];
+  const Value root = address.known.origin.root;
+  if (root != no_value && has_lane(warp[access.address].known(), lane))
+    witness.offset = as_signed(warp[access.address][lane] - warp[root][lane], address.width);
+  return witness;
 }
 
 }  // namespace wideload::analysis

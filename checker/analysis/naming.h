@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "model/expression.h"
+#include "model/facts.h"
 #include "prove/polynomial.h"
 #include "simulate/warp.h"
 
@@ -17,10 +18,11 @@ Expression express(const Program& program, const Polynomial& polynomial);
 /// Its text, in parentheses unless it is a single word.
 std::string describe(const Program& program, Value value);
 
-/// "thread (1, 0) of block 1, in iteration 2"
-std::string describe_thread(const Program& program, const Warp& warp, int lane);
-
-/// "pitch = 1025, starts[...] = 3": the run-time inputs of some values in one lane.
+/// "pitch = 1025, starts[0] = 3": the run-time inputs of some values in one lane.
 std::string describe_inputs(const Program& program, const std::vector<Value>& values, Warp& warp, int lane);
+
+/// One lane at an access, with the inputs of `values` and those that were chosen to get it there.
+Witness describe_witness(const Program& program, const Access& access, Warp& warp, int lane,
+                         std::vector<Value> values);
 
 }  // namespace wideload::analysis

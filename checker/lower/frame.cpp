@@ -108,14 +108,23 @@ Value Frame::read_parameter(int variable, i64 offset, ptx::Type type) {
     return graph.named(Op::parameter, bits, std::bit_cast<u64>(ParameterField{index, std::uint32_t(at)}),
                        {Bits::any(bits), {}, content, from_parameter});
   };
+  // The compiler may read a part of a number.
+  const auto part_of = [&](Value whole, i64 at) {
+    return graph.resize(graph.binary_with(Op::shr_u, whole, 8 * static_cast<u64>(at)), width);
+  };
   if (declared.is_array) {
+    const auto wider = std::ranges::find_if(parameter.fields, [&](const Parameter& number) {
+      return !number.is_pointer && number.bytes <= 8 && 8 * number.bytes > width && number.offset <= offset &&
+             offset + width / 8 <= number.offset + number.bytes;
+    });
+    if (wider != parameter.fields.end())
+      return part_of(field(8 * wider->bytes, wider->offset, Content::data), offset - wider->offset);
     const Value part = field(width, offset, type.is_float() ? Content::floating : Content::data);
     if (const Parameter* named = program.parameter_of(part); named != nullptr && named->is_pointer)
       graph.set_origin(part, {Origin::Kind::address, true, Space::global, part});
     return part;
   }
 
-  // The compiler may read a part of a scalar.
   const int bits = std::clamp(declared.type.bits, 1, 64);
   const Value whole = field(bits, 0, declared.type.is_float() ? Content::floating : Content::integer);
   if ((bits == 64 && parameter.is_pointer) || declared.is_pointer) {
@@ -123,7 +132,7 @@ Value Frame::read_parameter(int variable, i64 offset, ptx::Type type) {
     const Space space = declared.pointee_space == Space::generic ? Space::global : declared.pointee_space;
     graph.set_origin(whole, {Origin::Kind::address, space == Space::global, space, whole});
   }
-  return graph.resize(graph.binary_with(Op::shr_u, whole, 8 * static_cast<u64>(offset)), width);
+  return part_of(whole, offset);
 }
 
 }  // namespace wideload::analysis

@@ -13,9 +13,6 @@
 namespace wideload::analysis {
 namespace {
 
-constexpr std::size_t max_call_depth = 16;
-constexpr std::size_t max_inlined_instructions = 200'000;
-
 struct CallStack {
   std::vector<const ptx::Function*> functions;
   std::size_t inlined_instructions = 0;
@@ -281,6 +278,11 @@ const Parameter* Program::parameter_of(Value value) const {
   const Parameter& whole = setting.parameters[index];
   if (!module.variables[kernel.parameters[index]].is_array) return &whole;
   return whole.field_at(static_cast<int>(offset), graph[value].width / 8);
+}
+
+i64 Program::bytes_of_variable(Value value) const {
+  return value != no_value && graph[value].op == Op::variable ? module.variables[graph[value].detail].bytes
+                                                              : 0;
 }
 
 Program translate(const ptx::Module& module, const ptx::Function& kernel, KernelSetting setting) {

@@ -24,6 +24,14 @@ struct Access {
   int used_bytes = 0;  ///< From the first to the last lane of a vector that is read afterwards.
   const ptx::Instruction* call = nullptr;  ///< The innermost of the user's calls that leads to it.
   bool is_next_row = false;                ///< Stands for the second row of a wmma fragment.
+
+  int alignment_bits() const { return std::countr_zero(static_cast<unsigned>(operand.alignment)); }
+
+  /// Whether it moves several elements at once, so that its address may have been cast.
+  bool is_wide() const {
+    return instruction->mnemonic->vector_length > 1 || operand.alignment > 8 ||
+           operand.kind == AccessKind::async_copy;
+  }
 };
 
 /// An operand whose register does not say what it holds, in an instruction that expects one sort of number.
@@ -61,7 +69,13 @@ struct Program {
 
   /// Null for anything but a whole parameter, or a field of one whose type is known.
   const Parameter* parameter_of(Value value) const;
+
+  /// Zero for anything but the address of a variable whose size is known.
+  i64 bytes_of_variable(Value value) const;
 };
+
+/// Calls that nest deeper, or come after so many instructions were inlined, are not followed.
+inline constexpr std::size_t max_call_depth = 16, max_inlined_instructions = 200'000;
 
 Program translate(const ptx::Module& module, const ptx::Function& kernel, KernelSetting setting);
 

@@ -16,6 +16,8 @@
 
 namespace wideload::analysis {
 
+struct Program;
+
 /// An instruction's place. KernelFacts::locate makes a source line of it.
 struct Site {
   int source = -1;
@@ -48,17 +50,61 @@ struct Alignment {
   Witness witness{};
   std::string because{};              ///< Why a misaligned access cannot be helped.
   std::optional<Site> guard{};        ///< An alignment test that it runs under.
+  std::optional<Site> size_test{};    ///< A test of sizes alone that chooses between it and a fallback.
+  std::optional<Site> ragged_arm{};   ///< An access that runs only for sizes which break a condition.
   std::optional<Site> conflicting{};  ///< An access that needs the same pointer aligned.
   bool object_is_underaligned = false;
 };
 
-/// A store whose bound admits a thread with only a part of its vector inside.
+/// A vector access whose bound is right only for whole vectors. It lets the last one overrun, or drops it.
 struct Tail {
+  int access = 0;
   Requirement need{};
   Site guard{};
   Witness witness{};
-  int elements = 0, elements_past = 0;
+  int elements = 0;
+  int elements_astray = 0;  ///< Past the bound, or left alone.
   bool contradicts_assumption = false;
+};
+
+/// An access to an array whose size is known.
+struct Bounds {
+  enum class Verdict {
+    no_question,  ///< The size is not known.
+    not_judged,
+    inside,   ///< Wherever `needs` is met.
+    outside,  ///< An Overrun shows it. It is inside wherever `needs` is met, if there are any.
+  };
+  Verdict verdict = Verdict::no_question;
+  Reason reason = Reason::not_bounded;
+  std::vector<Requirement> needs{};
+};
+
+struct Overrun {
+  /// What gets the witness past the array.
+  enum class Cause {
+    free_input,     ///< A parameter or data of which the kernel says nothing.
+    tested_input,   ///< One that it tests, against too high a limit.
+    tested_thread,  ///< A thread of the first warp that its own test or mask lets through.
+    launch_bounds,  ///< A later warp of the largest block that it declares.
+    assumption,
+    nothing,  ///< Every launch that gets there.
+  };
+  int access = 0;
+  Cause cause = Cause::free_input;
+  std::int64_t array_bytes = 0;
+  Witness witness{};
+};
+
+/// An index or a bound that is held in 32 bits, and needs more.
+struct Overflow {
+  int access = 0;
+  bool is_bound = false;
+  bool is_assumed = false;        ///< --assume makes it wrap. Otherwise it is cut from 64 bits.
+  std::vector<Expression> cut{};  ///< The 64-bit inputs that go into it.
+  std::int64_t value = 0;         ///< That the witness gives it, in whole numbers.
+  Witness witness{};
+  std::optional<Site> made_at{};
 };
 
 /// What one warp does, in the width that SASS has.
@@ -73,6 +119,7 @@ struct Pattern {
   std::int64_t stride = 0;         ///< Between neighbouring lanes, where most agree.
   int record_bytes_used = 0;       ///< Of each stride, by this access and its neighbours.
   bool stride_may_be_one = false;  ///< It is a parameter, and nothing shows that it is a row's pitch.
+  bool is_fallback = false;        ///< Only sizes with a remainder, or pointers that are off, get there.
   std::string conditions{};        ///< "blocks of 32 x 8, cols = 1024"
 };
 
@@ -99,7 +146,7 @@ struct AccessFacts {
   bool in_template_library = false;  ///< CUB, Thrust or Wideload chose its width and layout.
 
   Alignment alignment;
-  std::optional<Tail> tail;
+  Bounds bounds;
   std::optional<Pattern> pattern;
   std::optional<Reason> pattern_unknown;  ///< Why there is none, if one was looked for.
 
@@ -109,11 +156,20 @@ struct AccessFacts {
 
 /// Accesses of one thread that lie in one aligned vector.
 struct Neighbours {
-  enum class Obstacle { alignment_unknown, store_between, conditional, partly_used, compiler_split };
+  enum class Obstacle {
+    alignment_unknown,
+    type_underaligned,
+    store_between,
+    conditional,
+    partly_used,
+    compiler_split
+  };
   int first = 0;  ///< Index of an access.
   std::vector<int> widths;
   int bytes = 0;
   Obstacle obstacle = Obstacle::alignment_unknown;
+  std::string type{};  ///< Of the pointer, with the alignment that it promises.
+  int type_alignment = 0;
 };
 
 /// An operand that holds the other sort of number than its instruction takes.
@@ -153,6 +209,10 @@ struct KernelFacts {
   std::vector<Parameter> parameters;
   std::vector<std::string> assumable;  ///< The names that --assume can use.
   std::vector<AccessFacts> accesses;
+  std::vector<Tail> overrun_tails, dropped_tails;
+  std::vector<Overrun> overruns;
+  std::vector<Overflow> overflows;
+  std::vector<Requirement> index_limits;
   std::vector<Neighbours> neighbours;
   std::vector<MixedOperand> mixed_operands;
   std::vector<UndefinedOperand> undefined_operands;
@@ -164,6 +224,7 @@ struct KernelFacts {
   bool has_sass = true;  ///< Without it no access has a width in SASS, or a pattern.
 
   const LineTable* lines = nullptr;  ///< The unit's, so these facts must not outlive it.
+  const Program* program = nullptr;  ///< For printing. It lasts as long as the call that hands these over.
   std::string input;
 
   Location locate(const Site& at) const { return wideload::locate(*lines, input, at.source, at.ptx_line); }

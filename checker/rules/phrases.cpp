@@ -49,23 +49,28 @@ std::string noun_as_compiled(AccessFacts access) {
   return noun_with_object(access);
 }
 
+std::string witness_subject(const analysis::Witness& witness) {
+  return witness.inputs.empty() ? witness.thread : fmt::format("with {}, {}", witness.inputs, witness.thread);
+}
+
+std::string witness_clause(const AccessFacts& access, const analysis::Witness& witness) {
+  std::string text = witness_subject(witness) + (access.direction == Direction::load ? " reads" : " writes");
+  if (access.is_next_row) text += " the second row";
+  if (!witness.offset) return text;
+  const auto offset = static_cast<std::uint64_t>(*witness.offset);
+  const bool is_before = *witness.offset < 0;
+  return text + fmt::format(" at {} {} {} bytes,", access.object, is_before ? '-' : '+',
+                            is_before ? -offset : offset);
+}
+
 std::string witness_sentence(const AccessFacts& access) {
   const analysis::Witness& witness = access.alignment.witness;
-  std::string text = witness.inputs.empty() ? "" : fmt::format("with {}, ", witness.inputs);
   if (access.kind == AccessKind::bulk_size) {
-    return text + fmt::format("{} gives a size that is {} past a multiple of {}", witness.thread,
-                              counted(witness.excess, "byte"), access.alignment_needed);
+    return fmt::format("{} gives a size that is {} past a multiple of {}", witness_subject(witness),
+                       counted(witness.excess, "byte"), access.alignment_needed);
   }
-  text += witness.thread + (access.direction == Direction::load ? " reads" : " writes");
-  if (access.is_next_row) text += " the second row";
-  if (witness.offset) {
-    const auto offset = static_cast<std::uint64_t>(*witness.offset);
-    const bool is_before = *witness.offset < 0;
-    text += fmt::format(" at {} {} {} bytes,", access.object, is_before ? '-' : '+',
-                        is_before ? -offset : offset);
-  }
-  return text +
-         fmt::format(" {} past a multiple of {}", counted(witness.excess, "byte"), access.alignment_needed);
+  return fmt::format("{} {} past a multiple of {}", witness_clause(access, witness),
+                     counted(witness.excess, "byte"), access.alignment_needed);
 }
 
 std::string line_of(const analysis::KernelFacts& kernel, const analysis::Site& site,

@@ -17,6 +17,12 @@ std::string noun_with_object(const analysis::AccessFacts& access);
 /// The same, with the width that ptxas gave it, which is what a warp's pattern is in.
 std::string noun_as_compiled(analysis::AccessFacts access);
 
+/// "with pitch = 1025, thread 0 of block 1"
+std::string witness_subject(const analysis::Witness& witness);
+
+/// "with pitch = 1025, thread 0 of block 1 writes at m + 4100 bytes,"
+std::string witness_clause(const analysis::AccessFacts& access, const analysis::Witness& witness);
+
 /// "with pitch = 1025, thread 0 of block 1 writes at m + 4100 bytes, 4 past a multiple of 16"
 std::string witness_sentence(const analysis::AccessFacts& access);
 

@@ -1,4 +1,4 @@
-// The rules. Each has a file of its own here, and a section in docs/rules.md.
+// The rules. Each has a folder here, with its detection beside its wording, and a section in docs/rules.md.
 #pragma once
 
 #include <algorithm>
@@ -29,12 +29,19 @@ struct Rule {
   Findings (*check)(const KernelFacts&);
 };
 
-inline constexpr std::array all_rules{
-    Rule{"misaligned", misaligned},       Rule{"unproven-alignment", unproven_alignment},
-    Rule{"tail-overrun", tail_overrun},   Rule{"wrong-space", wrong_space},
-    Rule{"operand-type", operand_type},   Rule{"undefined-operand", undefined_operand},
-    Rule{"narrow-access", narrow_access}, Rule{"uncoalesced", uncoalesced},
-    Rule{"bank-conflict", bank_conflict}, Rule{"local-memory", local_memory}};
+inline constexpr std::array all_rules{Rule{"misaligned", misaligned},
+                                      Rule{"unproven-alignment", unproven_alignment},
+                                      Rule{"tail-overrun", tail_overrun},
+
+
+
+                                      Rule{"wrong-space", wrong_space},
+                                      Rule{"operand-type", operand_type},
+                                      Rule{"undefined-operand", undefined_operand},
+                                      Rule{"narrow-access", narrow_access},
+                                      Rule{"uncoalesced", uncoalesced},
+                                      Rule{"bank-conflict", bank_conflict},
+                                      Rule{"local-memory", local_memory}};
 
 inline bool is_rule(std::string_view name) { return std::ranges::count(all_rules, name, &Rule::name) != 0; }
 

@@ -16,8 +16,11 @@ std::vector<Requirement> requirements_of(const KernelFacts& kernel) {
   }
   for (const AccessFacts& access : kernel.accesses) {
     for (const Requirement& condition : access.alignment.conditions) require(all, condition);
-    if (access.tail) require(all, access.tail->need);
+    for (const Requirement& need : access.bounds.needs) require(all, need);
   }
+  for (const analysis::Tail& tail : kernel.overrun_tails) require(all, tail.need);
+  for (const analysis::Tail& tail : kernel.dropped_tails) require(all, tail.need);
+  for (const Requirement& limit : kernel.index_limits) require(all, limit);
   return all;
 }
 

@@ -1,6 +1,6 @@
 #include "simulate/hardware.h"
 
-#include "simulate/warp.h"
+#include "simulate/lanes.h"
 
 namespace wideload::analysis {
 namespace {

@@ -5,9 +5,9 @@
 
 namespace wideload::analysis {
 
-inline constexpr int sector_bytes = 32;
-inline constexpr int bank_count = 32;
-inline constexpr int bank_bytes = 4;
+inline constexpr int sector_bytes = Target::sector_bytes;
+inline constexpr int bank_count = Target::bank_count;
+inline constexpr int bank_bytes = Target::bank_bytes;
 
 /// How many lanes shared memory serves together: a quarter of the warp at 16 bytes each, a half at 8.
 /// Twice as many, if all lanes load in pairs from one address.

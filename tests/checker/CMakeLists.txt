@@ -33,3 +33,7 @@ target_link_options(checker_fuzzer PRIVATE -fsanitize=fuzzer)
 add_executable(analysis_time ${PROJECT_SOURCE_DIR}/bench/checker/analysis_time.cpp)
 target_link_libraries(analysis_time PRIVATE wideload_checker wideload_warnings)
 set_target_properties(analysis_time PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+add_executable(checker_dump dump.cpp)
+target_link_libraries(checker_dump PRIVATE wideload_checker wideload_warnings)
+set_target_properties(checker_dump PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -25,7 +25,9 @@ Findings bank_conflict(const KernelFacts& kernel) {
   std::map<std::tuple<SourceLine, std::string, Direction, int>, Copies> accesses;
   for (const AccessFacts& access : kernel.accesses) {
     // CUB and Wideload lay out their own shared memory, which their caller cannot change.
-    if (!access.pattern || access.pattern->passes == 0 || access.in_template_library) continue;
+    if (!access.pattern || access.pattern->passes == 0 || access.pattern->is_fallback ||
+        access.in_template_library)
+      continue;
     Copies& copies =
         accesses[{kernel.locate(access.site).source, access.object, access.direction, access.pattern->bytes}];
     copies.varies |= access.pattern->varies;

@@ -15,31 +15,16 @@ namespace {
 using Verdict = Alignment::Verdict;
 
 constexpr int max_accesses_compared = 256;
+constexpr int word_bytes = 4;
 
 Alignment not_judged(Reason reason) { return {.reason = reason}; }
-
-std::vector<Value> atoms_of(const Polynomial& polynomial) {
-  std::vector<Value> atoms;
-  for (const Term& term : polynomial.terms())
-    atoms.insert(atoms.end(), term.monomial.atoms().begin(), term.monomial.atoms().end());
-  return atoms;
-}
-
-int bits_of(const Access& access) {
-  return std::countr_zero(static_cast<unsigned>(access.operand.alignment));
-}
-
-bool is_wide(const Access& access) {
-  return access.instruction->mnemonic->vector_length > 1 || access.operand.alignment > 8 ||
-         access.operand.kind == AccessKind::async_copy;
-}
 
 }  // namespace
 
 // The pointers and variables whose own low bits reach a residue.
 std::vector<Value> AlignmentJudge::bases_in(const Polynomial& residue) const {
   std::vector<Value> bases;
-  for (const Value atom : atoms_of(residue)) {
+  for (const Value atom : residue.atoms()) {
     const Value root = graph_[graph_[atom].op == Op::shr_u ? graph_[atom].a : atom].known.origin.root;
     if (root != no_value) bases.push_back(root);
   }
@@ -53,7 +38,7 @@ bool AlignmentJudge::is_proved(const Access& access, Congruences& facts, int bit
   if (residue.is_zero() || context_.under(facts, access.guard).residue(access.address, bits).is_zero())
     return true;
   const bool has_cases =
-      std::ranges::any_of(atoms_of(residue), [&](Value atom) { return graph_[atom].width == 1; });
+      std::ranges::any_of(residue.atoms(), [&](Value atom) { return graph_[atom].width == 1; });
   return (has_cases || graph_[access.guard].has(from_congruence)) &&
          proves_multiple(graph_, facts, access.address, bits, access.guard);
 }
@@ -73,8 +58,8 @@ Alignment AlignmentJudge::aligned_given(const Access& access, const std::vector<
     const Parameter* parameter = context_.program.parameter_of(base);
     const int promised = parameter != nullptr ? parameter->data.alignment : 0;
     const bool goes_without_saying =
-        promised == 0 ? !is_wide(access)
-                      : promised >= requirement.modulus && (!is_wide(access) || parameter->data.is_scalar());
+        promised == 0 ? !access.is_wide()
+                      : promised >= requirement.modulus && (!access.is_wide() || parameter->data.is_scalar());
     if (bits == 0 || (goes_without_saying && node.op != Op::variable)) continue;
     alignment.needs.push_back(requirement);
     alignment.needs.back().follows_from_type = promised >= requirement.modulus;
@@ -83,19 +68,46 @@ Alignment AlignmentJudge::aligned_given(const Access& access, const std::vector<
   return alignment;
 }
 
-// Code that tests its pointers may cope with any. A requirement on it takes a pointer that it fails for.
-Alignment AlignmentJudge::only_if_needed(const Access& access, Alignment alignment) {
+// A switch on a pointer's low bits has an arm for each of their values.
+bool AlignmentJudge::is_proved_for_every_phase(const Access& access, int bits) {
+  constexpr int most_bits = 4;
+  const Value root = graph_[access.address].known.origin.root;
+  const int step = context_.warps.chooser.promised_alignment(root);
+  if (step == 1 || bits > most_bits || !graph_[access.guard].has(from_pointer) ||
+      !graph_[access.guard].has(from_congruence))
+    return false;
+  for (int phase = step; phase <= 1 << most_bits; phase += step) {
+    Congruences facts = context_.given.branch();
+    facts.assume_ending(root, phase, most_bits);
+    Congruences guarded = under_guard(graph_, facts, access.guard);
+    if (!guarded.is_contradictory() && !guarded.residue(access.address, bits).is_zero()) return false;
+  }
+  return step <= 1 << most_bits;
+}
+
+// That a pointer is aligned is a plain contract, unless the kernel's tests say more.
+Alignment AlignmentJudge::with_pointers_weighed(const Access& access, Alignment alignment) {
+  if (alignment.verdict != Verdict::aligned || !graph_[access.guard].has(from_congruence) ||
+      std::ranges::all_of(alignment.needs, &Requirement::follows_from_type))
+    return alignment;
   const bool tests_a_pointer =
       std::ranges::any_of(literals_of(graph_, access.guard, from_congruence),
                           [&](Literal test) { return graph_[test.condition].has(from_pointer); });
-  if (alignment.needs.empty() || alignment.verdict != Verdict::aligned || !tests_a_pointer) return alignment;
+  if (!tests_a_pointer && access.operand.alignment > word_bytes)
+    alignment.size_test = intent_.size_test_with_fallback(access);
+  if (!tests_a_pointer && !alignment.size_test) return alignment;
+
+  // Code that tests its pointers may cope with any. A requirement on it takes a pointer that it fails for.
   WitnessSearch search(context_, access);
   const auto sighting = search.off_for_a_slice(graph_[access.address].known.origin.root);
-  if (!sighting) return search.is_off_for_some_pointer() ? alignment : not_judged(Reason::not_followed);
+  if (!sighting)
+    return !tests_a_pointer || search.is_off_for_some_pointer() ? alignment
+                                                                : not_judged(Reason::not_followed);
 
-  // The author expects slices, and forgot this one.
-  alignment.guard = alignment_test(access, bits_of(access));
-  if (!alignment.guard || !is_wide(access) || alignment.needs.size() > 1) return alignment;
+  // The author expects slices and forgot this one, or expects any size and forgot slices.
+  if (tests_a_pointer) alignment.guard = intent_.alignment_test(access, access.alignment_bits());
+  if (!(alignment.guard || alignment.size_test) || !access.is_wide() || alignment.needs.size() > 1)
+    return alignment;
   alignment.verdict = Verdict::unproven;
   alignment.conditions = std::exchange(alignment.needs, {});
   alignment.witness = search.describe(*sighting, {});
@@ -106,12 +118,12 @@ Alignment AlignmentJudge::only_if_needed(const Access& access, Alignment alignme
 std::optional<Alignment> AlignmentJudge::peeled_for_another(const Access& access, const Polynomial& residue) {
   const Value root = graph_[access.address].known.origin.root;
   const auto is_head = [&](Value atom) { return atom != root && graph_[atom].has(from_pointer); };
-  if (!is_wide(access) || context_.program.parameter_of(root) == nullptr ||
-      std::ranges::none_of(atoms_of(residue), is_head))
+  if (!access.is_wide() || context_.program.parameter_of(root) == nullptr ||
+      std::ranges::none_of(residue.atoms(), is_head))
     return std::nullopt;
   WitnessSearch search(context_, access);
-  for (Value other = 0; other < access.address; ++other) {
-    if (other == root || graph_[other].op != Op::parameter) continue;
+  for (const Value other : leaves_of(graph_, {access.address})) {
+    if (other == root) continue;
     if (const auto sighting = search.off_for_a_slice(other))
       return Alignment{.verdict = Verdict::unproven, .witness = search.describe(*sighting, {})};
   }
@@ -123,194 +135,161 @@ std::optional<Site> AlignmentJudge::conflicting_access(const Access& access, con
   const Value root = graph_[access.address].known.origin.root;
   const int excess_bits = std::countr_zero(static_cast<unsigned>(sighting.excess));
   int compared = 0;
-  for (const Access& other : context_.program.accesses) {
-    if (other.address == no_value || graph_[other.address].known.origin.root != root) continue;
+  for (const int index : context_.accesses_to(root)) {
+    const Access& other = context_.program.accesses[index];
     if (++compared > max_accesses_compared) break;
-    const int bits = std::min(bits_of(other), graph_[other.address].width);
-    if (root == no_value || bits <= excess_bits || !implies(graph_, access.guard, other.guard)) continue;
+    const int bits = std::min(other.alignment_bits(), graph_[other.address].width);
+    if (bits <= excess_bits || !implies(graph_, access.guard, other.guard)) continue;
     if (context_.given.residue(other.address, bits) == Polynomial::atom(root))
       return site_of(*other.instruction);
   }
   return std::nullopt;
 }
 
-Alignment AlignmentJudge::misaligned(const Access& access, const Sighting& sighting,
-                                     const Polynomial& residue, bool rests_on_base) {
-  Alignment alignment{.verdict = Verdict::misaligned};
-  alignment.witness = WitnessSearch(context_, access).describe(sighting, {});
-  const Value root = graph_[access.address].known.origin.root;
-
+std::string AlignmentJudge::assumptions_to_blame(const Access& access) {
   std::vector<std::string> blamed;
-  for (const Value atom : atoms_of(context_.unassumed.residue(access.address, bits_of(access)))) {
+  for (const Value atom : context_.unassumed.residue(access.address, access.alignment_bits()).atoms()) {
     const auto fact = context_.assumed.find(atom);
-    if (fact == context_.assumed.end() || std::ranges::count(blamed, fact->second.text()) != 0) continue;
-    const i64 low = fact->second.value % access.operand.alignment;
-    if (low != 0) blamed.push_back(fact->second.text());
+    if (fact == context_.assumed.end() || fact->second.value % access.operand.alignment == 0) continue;
+    if (std::ranges::count(blamed, fact->second.text()) == 0) blamed.push_back(fact->second.text());
   }
-  if (!blamed.empty()) {
-    alignment.because = "you assume " + wideload::join(blamed, " and ");
-  } else if (rests_on_base && !sighting.threads_differ) {
-    alignment.conflicting = conflicting_access(access, sighting);
-    if (!alignment.conflicting) alignment.doubt = Alignment::Doubt::pointer;
-  } else if (rests_on_base) {
+  return wideload::join(blamed, " and ");
+}
+
+// Any block is taken to have a first warp along x. Beyond it, only a declared shape is sure.
+bool AlignmentJudge::any_block_has(const Sighting& sighting, const Polynomial& residue) {
+  const auto [x, y, z] = context_.warps[sighting.scenario].thread_of(sighting.lane);
+  if (context_.program.setting.block) return true;
+  if (y + z != 0) return false;
+  if (context_.program.kernel.largest_block) return true;
+  const bool hangs_on_shape =
+      std::ranges::any_of(residue.atoms(), [&](Value atom) { return graph_[atom].has(from_shape); });
+  return x < warp_size && !(hangs_on_shape && residue.constant_term() != 0);
+}
+
+std::optional<Alignment> AlignmentJudge::always_misaligned(const Access& access, const Polynomial& residue,
+                                                           int bits) {
+  using Doubt = Alignment::Doubt;
+  using enum WitnessSearch::Excess;
+  WitnessSearch search(context_, access);
+  const auto sighting = search.always_off(residue.is_constant() ? constant : varying);
+  if (!sighting) return std::nullopt;
+  Alignment alignment{.verdict = Verdict::misaligned, .witness = search.describe(*sighting, {})};
+
+  const bool rests_on_base =
+      !bases_in(context_.under(context_.given, access.guard).residue(access.address, bits)).empty();
+  if (const std::string assumptions = assumptions_to_blame(access); !assumptions.empty()) {
+    alignment.because = "you assume " + assumptions;
+  } else if (rests_on_base && sighting->threads_differ) {
     alignment.because = "other threads are off by another amount, so no pointer suits them all";
+  } else if (rests_on_base) {
+    alignment.conflicting = conflicting_access(access, *sighting);
+    if (!alignment.conflicting) alignment.doubt = Doubt::pointer;
   }
+  const Value root = graph_[access.address].known.origin.root;
   if (root != no_value && graph_[root].op == Op::variable) {
-    const auto placed = context_.program.setting.shared_offsets.find(static_cast<int>(graph_[root].detail));
-    if (placed != context_.program.setting.shared_offsets.end() &&
-        placed->second % access.operand.alignment != 0) {
+    const auto& offsets = context_.program.setting.shared_offsets;
+    const auto placed = offsets.find(static_cast<int>(graph_[root].detail));
+    if (placed != offsets.end() && placed->second % access.operand.alignment != 0) {
       alignment.because = fmt::format("{} starts at byte {} of shared memory",
                                       describe(context_.program, root), placed->second);
       alignment.object_is_underaligned = true;
     }
   }
-
-  if (alignment.doubt == Alignment::Doubt::none && sighting.is_picked_by_data)
-    alignment.doubt = Alignment::Doubt::data;
-
-  // Any block is taken to have a first warp along x. Beyond it, only a declared shape is sure.
-  const auto [x, y, z] = context_.warps[sighting.scenario].thread_of(sighting.lane);
-  const bool is_declared =
-      context_.program.setting.block || (context_.program.kernel.largest_block && y + z == 0);
-  const bool hangs_on_shape =
-      std::ranges::any_of(atoms_of(residue), [&](Value atom) { return graph_[atom].has(from_shape); });
-  const bool any_block_has_it =
-      x < warp_size && y + z == 0 && !(hangs_on_shape && residue.constant_term() != 0);
-  if (alignment.doubt == Alignment::Doubt::none && !is_declared && !any_block_has_it)
-    alignment.doubt = Alignment::Doubt::block_shape;
+  if (alignment.doubt == Doubt::none && sighting->is_picked_by_data) alignment.doubt = Doubt::data;
+  if (alignment.doubt == Doubt::none && !any_block_has(*sighting, residue))
+    alignment.doubt = Doubt::block_shape;
   return alignment;
 }
 
-// Whether a test of a number makes some wide access under it better aligned.
-bool AlignmentJudge::improves_alignment(Literal test, int bits) {
-  const auto [known, added] = improves_.try_emplace({test, bits});
-  if (!added) return known->second;
-  Congruences tested = context_.given.branch();
-  tested.assume(test);
-  const auto grain = [&](Congruences& facts, const Access& access) {
-    Polynomial offset = facts.residue(access.address, bits);
-    if (const Value root = graph_[access.address].known.origin.root; root != no_value)
-      offset = offset.plus(facts.residue(root, bits), -1);
-    return offset.modulo_bits(bits).trailing_zeros();
-  };
-  int compared = 0;
-  for (const Access& other : context_.program.accesses) {
-    if (other.address == no_value || bits_of(other) != bits || !is_wide(other)) continue;
-    if (++compared > max_accesses_compared) break;
-    if (grain(tested, other) > grain(context_.given, other) &&
-        std::ranges::count(literals_of(graph_, other.guard, from_congruence), test) != 0)
-      return known->second = true;
-  }
-  return false;
-}
+Alignment AlignmentJudge::conditional(const Access& access, const std::vector<Value>& bases,
+                                      const Polynomial& residue, int bits) {
+  Alignment alignment = aligned_given(access, bases, bits);
+  std::vector<Requirement> conditions = requirements_for(context_, residue, bits);
+  if (conditions.empty())
+    conditions =
+        requirements_for(context_, context_.with_aligned(bases, bits).residue(access.address, bits), bits);
+  const std::vector<Value> atoms = residue.atoms();
+  const bool is_up_to_callers =
+      std::ranges::any_of(atoms, [&](Value atom) { return graph_[atom].has(from_run_time | from_pointer); });
 
-std::optional<Site> AlignmentJudge::alignment_test(const Access& access, int bits) {
-  for (const Literal& literal : literals_of(graph_, access.guard, from_congruence)) {
-    const Node& test = graph_[literal.condition];
-    // The end of a loop that peels a head does not choose between a wide and a narrow path.
-    if (test.op != Op::equal || test.instruction == nullptr || !graph_.encloses(test.loop, access.loop))
-      continue;
-    // A library's test is for the pointers that it is promised, whatever the caller cast.
-    if (context_.program.module.lines.is_in_template_library(test.instruction->source)) continue;
-    // The compiler spells `x % 2 == 0` as `(x & 1) != 1`.
-    const bool finds_zero =
-        literal.holds ? graph_[test.b].is(0) : graph_[test.b].is(1) && graph_[test.a].known.bits.high == 1;
-    if (finds_zero &&
-        (test.has(from_pointer) || (!test.has(from_position) && improves_alignment(literal, bits))))
-      return site_of(*test.instruction);
+  WitnessSearch search(context_, access);
+  const bool inputs_matter =
+      graph_[access.guard].has(from_run_time) || graph_[access.address].has(from_run_time);
+  auto sighting = inputs_matter ? search.sometimes_off() : std::nullopt;
+  if (!sighting && is_up_to_callers && !conditions.empty())
+    sighting = search.solved_off({Inputs::Kind::uneven});
+  if (sighting && intent_.has_inverted_test(access, bits)) {
+    return {.verdict = Verdict::misaligned,
+            .witness = search.describe(*sighting, atoms),
+            .because = "the test that it runs under admits no aligned address"};
   }
-  return std::nullopt;
-}
-
-// A test of a pointer that no aligned address passes.
-bool AlignmentJudge::has_inverted_test(const Access& access, int bits) {
-  for (const Literal& literal : literals_of(graph_, access.guard, from_congruence)) {
-    const Node& test = graph_[literal.condition];
-    if (literal.holds || test.op != Op::equal || !test.has(from_pointer) || !graph_[test.b].is(0) ||
-        graph_[test.a].known.bits.high >> bits != 0)
-      continue;
-    Congruences aligned = context_.given.branch();
-    aligned.assume_ending(access.address, 0, bits);
-    if (!aligned.is_contradictory() && aligned.residue(test.a, bits).is_zero()) return true;
+  if (sighting) {
+    alignment.verdict = Verdict::unproven;
+    alignment.object_is_underaligned = false;
+    alignment.guard = intent_.alignment_test(access, bits);
+    if (const auto contradiction = intent_.contradiction(access, conditions)) {
+      alignment.ragged_arm = contradiction->arm;
+      sighting = contradiction->sighting;
+    }
+    alignment.witness = search.describe(*sighting, atoms);
+    alignment.conditions = std::move(conditions);
+    return alignment;
   }
-  return false;
+  // What is left hangs on the size of the block or the grid, which is a plain contract.
+  if (!conditions.empty() && !is_up_to_callers) {
+    alignment.needs.insert(alignment.needs.end(), conditions.begin(), conditions.end());
+    return alignment;
+  }
+  const Reason reason = graph_[access.address].has(from_data) ? Reason::loaded_data : Reason::not_followed;
+  return peeled_for_another(access, residue).value_or(not_judged(reason));
 }
 
 Alignment AlignmentJudge::decide(const Access& access, int bits) {
   const Polynomial unguarded = context_.given.residue(access.address, bits);
   std::vector<Value> bases = bases_in(unguarded);
-  if (const Value root = graph_[access.address].known.origin.root;
-      root != no_value && std::ranges::count(bases, root) == 0) {
-    bases.push_back(root);
-  }
+  const Value root = graph_[access.address].known.origin.root;
+  if (root != no_value && std::ranges::count(bases, root) == 0) bases.push_back(root);
+
+  // The commonest case by far: only the pointer itself matters, and nothing tests it.
   if (bases.size() == 1 && unguarded == Polynomial::atom(bases[0])) {
     Alignment plain = aligned_given(access, bases, bits);
     const bool may_be_tested = graph_[access.guard].has(from_pointer) || graph_[bases[0]].op == Op::variable;
-    if ((plain.needs.empty() && plain.verdict == Verdict::aligned) || !may_be_tested) return plain;
+    if (plain.needs.empty() && plain.verdict == Verdict::aligned) return plain;
+    if (!may_be_tested) return with_pointers_weighed(access, std::move(plain));
   }
-  if (is_proved(access, context_.given, bits)) return {.verdict = Verdict::aligned};
+  if (is_proved(access, context_.given, bits) || is_proved_for_every_phase(access, bits))
+    return {.verdict = Verdict::aligned};
 
-  Congruences* guarded = &context_.under(context_.with_aligned(bases, bits), access.guard);
-  if (is_proved(access, context_.with_aligned(bases, bits), bits)) {
+  Congruences& aligned = context_.with_aligned(bases, bits);
+  Congruences* guarded = &context_.under(aligned, access.guard);
+  if (guarded->is_contradictory()) {
+    // A path that only unaligned pointers take is no reason to ask for aligned ones.
+    guarded = &context_.under(context_.given, access.guard);
+  } else if (is_proved(access, aligned, bits)) {
     int needed = bits;
     while (needed > 1 && is_proved(access, context_.with_aligned(bases, needed - 1), bits)) --needed;
-    // A path that only unaligned pointers take is no reason to ask for aligned ones.
-    if (!guarded->is_contradictory()) return only_if_needed(access, aligned_given(access, bases, needed));
-    guarded = &context_.under(context_.given, access.guard);
+    return with_pointers_weighed(access, aligned_given(access, bases, needed));
   }
 
+  // A term that only the guard fixes, as in the remainder of an unrolled loop, does not show that anyone
+  // passes such a size.
   const Polynomial residue = guarded->residue(access.address, bits);
-  WitnessSearch search(context_, access);
-  // The remainder of an unrolled loop runs only for odd sizes, which does not show that anyone passes one.
-  if (has_fixed_term(graph_, residue) &&
-      has_fixed_term(graph_, context_.with_aligned(bases, bits).residue(access.address, bits))) {
-    const bool rests_on_base =
-        !bases_in(context_.under(context_.given, access.guard).residue(access.address, bits)).empty();
-    if (const auto sighting = search.always_off(residue.is_constant()))
-      return misaligned(access, *sighting, residue, rests_on_base);
+  if (has_fixed_term(graph_, residue) && has_fixed_term(graph_, aligned.residue(access.address, bits))) {
+    if (auto misaligned = always_misaligned(access, residue, bits)) return *std::move(misaligned);
   }
-
-  Alignment alignment = aligned_given(access, bases, bits);
-  std::vector<Requirement> needs = requirements_for(context_, residue, bits);
-  if (needs.empty())
-    needs =
-        requirements_for(context_, context_.with_aligned(bases, bits).residue(access.address, bits), bits);
-  const std::vector<Value> atoms = atoms_of(residue);
-  const bool hangs_on_inputs =
-      graph_[access.guard].has(from_run_time) || graph_[access.address].has(from_run_time);
-  if (const auto sighting = hangs_on_inputs ? search.sometimes_off() : std::nullopt) {
-    alignment.verdict = Verdict::unproven;
-
-    alignment.object_is_underaligned = false;
-    alignment.witness = search.describe(*sighting, atoms);
-    alignment.guard = alignment_test(access, bits);
-    alignment.conditions = std::move(needs);
-    if (!has_inverted_test(access, bits)) return alignment;
-    return {.verdict = Verdict::misaligned,
-            .witness = alignment.witness,
-            .because = "the test that it runs under admits no aligned address"};
-  }
-  const bool only_shape = !needs.empty() && std::ranges::none_of(atoms, [&](Value atom) {
-    return graph_[atom].has(from_run_time | from_pointer);
-  });
-  if (!only_shape) {
-    const bool is_data = graph_[access.address].has(from_data);
-    return peeled_for_another(access, residue)
-        .value_or(not_judged(is_data ? Reason::loaded_data : Reason::not_followed));
-  }
-  alignment.needs.insert(alignment.needs.end(), needs.begin(), needs.end());
-  return alignment;
+  return conditional(access, bases, residue, bits);
 }
 
 Alignment AlignmentJudge::judge(const Access& access) {
   if (access.address == no_value)
     return not_judged(why_no_address(access.operand.kind, access.operand.space));
-  const int bits = std::min(bits_of(access), graph_[access.address].width);
+  const int bits = std::min(access.alignment_bits(), graph_[access.address].width);
   const Polynomial residue = context_.given.residue(access.address, bits);
   if (residue.is_zero() || graph_[access.guard].known.bits.high == 0) return {.verdict = Verdict::aligned};
 
   // Unrolling makes many accesses that differ by multiples of their width. A witness is each one's own.
-  const auto key = std::tuple(residue, access.guard, is_wide(access) ? bits : -bits);
+  const auto key = std::tuple(residue, access.guard, bits, access.is_wide());
   if (const auto known = decided_.find(key); known != decided_.end()) return known->second;
   Alignment alignment = decide(access, bits);
   if (alignment.verdict == Verdict::not_judged && context_.program.module.is_debug)

@@ -1,3 +1,11 @@
+// Decides the alignment of each access, for `misaligned` and for `unproven-alignment`.
+//
+// An address becomes a polynomial modulo the access's width, its residue. For a float4 at
+// `m + row * ld + 4 * i` that is `m + 4 * row * ld` modulo 16. Then, in this order:
+//   - aligned, if the residue vanishes under the guard, or would with aligned pointers (`m % 16 == 0`);
+//   - misaligned, if a term remains that no input can cancel, and a thread is off in every launch tried;
+//   - unproven, if conditions on the inputs would cancel the rest (`ld % 4 == 0`), and some launch is off;
+//   - not judged, if it is neither proved nor shown.
 #pragma once
 
 #include <map>
@@ -5,14 +13,13 @@
 
 #include "analysis/context.h"
 #include "rules/misaligned/witness.h"
+#include "rules/unproven_alignment/intent.h"
 
 namespace wideload::analysis {
 
-/// "Aligned" is proved by congruences, and "misaligned" and "unproven" are shown by a witness. What is
-/// neither proved nor shown is not judged.
 class AlignmentJudge {
  public:
-  explicit AlignmentJudge(Context& context) : context_(context), graph_(context.graph) {}
+  explicit AlignmentJudge(Context& context) : context_(context), graph_(context.graph), intent_(context) {}
 
   Alignment judge(const Access& access);
 
@@ -20,21 +27,27 @@ class AlignmentJudge {
   Alignment decide(const Access& access, int bits);
   std::vector<Value> bases_in(const Polynomial& residue) const;
 
+  // Aligned.
   bool is_proved(const Access& access, Congruences& facts, int bits);
+  bool is_proved_for_every_phase(const Access& access, int bits);
   Alignment aligned_given(const Access& access, const std::vector<Value>& bases, int bits);
-  Alignment only_if_needed(const Access& access, Alignment alignment);
-  std::optional<Alignment> peeled_for_another(const Access& access, const Polynomial& residue);
-  Alignment misaligned(const Access& access, const Sighting& sighting, const Polynomial& residue,
-                       bool rests_on_base);
+  Alignment with_pointers_weighed(const Access& access, Alignment alignment);
+
+  // Misaligned.
+  std::optional<Alignment> always_misaligned(const Access& access, const Polynomial& residue, int bits);
   std::optional<Site> conflicting_access(const Access& access, const Sighting& sighting);
-  bool improves_alignment(Literal test, int bits);
-  std::optional<Site> alignment_test(const Access& access, int bits);
-  bool has_inverted_test(const Access& access, int bits);
+  std::string assumptions_to_blame(const Access& access);
+  bool any_block_has(const Sighting& sighting, const Polynomial& residue);
+
+  // Unproven.
+  Alignment conditional(const Access& access, const std::vector<Value>& bases, const Polynomial& residue,
+                        int bits);
+  std::optional<Alignment> peeled_for_another(const Access& access, const Polynomial& residue);
 
   Context& context_;
   Graph& graph_;
-  std::map<std::pair<Literal, int>, bool> improves_;
-  std::map<std::tuple<Polynomial, Value, int>, Alignment> decided_;
+  Intent intent_;
+  std::map<std::tuple<Polynomial, Value, int, bool>, Alignment> decided_;
 };
 
 }  // namespace wideload::analysis

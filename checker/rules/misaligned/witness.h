@@ -1,4 +1,7 @@
 // Looks for threads that show an address to be off. No alignment finding is made without one.
+//
+// Families of inputs come first, since all accesses of a kernel share their warps. Where none of those gets
+// to the access, as behind `bias == nullptr`, the solver finds choices that do, and they join each family.
 #pragma once
 
 #include <optional>
@@ -17,16 +20,25 @@ struct Sighting {
 
 class WitnessSearch {
  public:
-  WitnessSearch(Context& context, const Access& access) : context_(context), access_(access) {}
+  /// Whether the address is proved to be off by one amount whenever it is used.
+  enum class Excess { constant, varying };
+
+  WitnessSearch(Context& context, const Access& access)
+      : context_(context), graph_(context.graph), access_(access) {}
 
   /// A thread that is off under every block shape and every input tried that gets to the access.
-  /// `same_for_all` says that the address is proved to be off by one amount whenever it is used.
-  std::optional<Sighting> always_off(bool same_for_all);
+  std::optional<Sighting> always_off(Excess excess);
 
   /// A thread that is off for some input with aligned pointers.
   std::optional<Sighting> sometimes_off();
 
-  /// Whether a thread is off for a pointer that is as aligned as its elements.
+  /// The same, by a search for it. That finds the block in which `blockIdx.x / blocks_each` is odd. The
+  /// choices of `from` stay.
+  std::optional<Sighting> solved_off(const Inputs& from);
+
+  std::optional<Sighting> off_under(const Inputs& inputs);
+
+  /// Whether a thread is off for some pointers that their types allow.
   bool is_off_for_some_pointer();
 
   /// A thread that is off when one pointer parameter is a slice, and all other inputs are round.
@@ -38,16 +50,25 @@ class WitnessSearch {
   Witness describe(const Sighting& sighting, const std::vector<Value>& inputs);
 
  private:
+  /// Which threads count: those that may pass the guard, or those that are sure to.
+  enum class Passing { possible, certain };
+  /// How many warps, blocks and iterations are looked at.
+  enum class Effort { quick, thorough };
   struct Outcome {
     bool may_be_reached = false;
     std::optional<Sighting> off;
   };
+
   Lanes low_bits(Warp& warp);
-  Outcome run(const ptx::Dimensions& shape, const Inputs& inputs, bool thorough, bool needs_certainty);
-  std::vector<Position> positions(const ptx::Dimensions& shape, bool thorough) const;
+  std::vector<Position> positions(const ptx::Dimensions& shape, Effort effort) const;
+  Outcome run(const ptx::Dimensions& shape, Inputs inputs, Effort effort, Passing passing);
+  Outcome always_off_in(const ptx::Dimensions& shape, Excess excess, Passing passing);
+  bool follow(Value predicate, const Inputs& from);
 
   Context& context_;
+  Graph& graph_;
   const Access& access_;
+  std::optional<Scenario> route_;  // The solver's, once it was needed.
 };
 
 }  // namespace wideload::analysis

@@ -10,15 +10,18 @@ namespace {
 using Member = Families::Member;
 using Obstacle = Neighbours::Obstacle;
 
-constexpr int widest = 16;
 constexpr std::size_t max_arms = 4;
 constexpr int max_accesses_between = 512;
 constexpr std::size_t max_window_members = 64;
 
 class NeighbourFinder {
  public:
-  NeighbourFinder(Context& context, const std::vector<AccessFacts>& facts)
-      : context_(context), graph_(context.graph), accesses_(context.program.accesses), facts_(facts) {}
+  NeighbourFinder(Context& context, const KernelFacts& kernel)
+      : context_(context),
+        graph_(context.graph),
+        accesses_(context.program.accesses),
+        facts_(kernel.accesses),
+        widest_(kernel.target.widest_global_access) {}
 
   void search(const Families::Family& family, std::vector<Neighbours>& found) {
     if (family.size() < 2 || family.front().offset == family.back().offset) return;
@@ -50,14 +53,16 @@ class NeighbourFinder {
     const Value root = address.known.origin.root;
     if (root == no_value || !address.has(from_thread)) return;
 
+    const int bits = std::countr_zero(static_cast<unsigned>(widest_));
     Congruences& facts = context_.under(
-        graph_[root].op == Op::variable ? context_.given : context_.with_aligned({root}, 4), sample.guard);
-    const Polynomial residue = facts.residue(sample.address, 4);
+        graph_[root].op == Op::variable ? context_.given : context_.with_aligned({root}, bits), sample.guard);
+    const Polynomial residue = facts.residue(sample.address, bits);
     if (facts.is_contradictory()) return;
     const i64 phase = static_cast<i64>(residue.constant_term()) - narrow.offset;
 
     std::vector<bool> taken(family.size());
-    for (int bytes = 1 << std::min(residue.without_constant().trailing_zeros(), 4); bytes >= 4; bytes /= 2) {
+    for (int bytes = 1 << std::min(residue.without_constant().trailing_zeros(), bits); bytes >= 4;
+         bytes /= 2) {
       const auto start_of = [&](const Member& member) {
         return member.offset - ((member.offset + phase) & (bytes - 1));
       };
@@ -82,7 +87,7 @@ class NeighbourFinder {
     const Space space = facts.known_space();
     const bool is_ordered = instruction.mnemonic->has("volatile") || instruction.mnemonic->has("relaxed") ||
                             instruction.mnemonic->has("acquire") || instruction.mnemonic->has("release");
-    return facts.kind == AccessKind::plain && space == Space::global && facts.bytes < widest &&
+    return facts.kind == AccessKind::plain && space == Space::global && facts.bytes < widest_ &&
            facts.sass_count > 0 && !is_ordered && !facts.in_template_library;
   }
 
@@ -97,14 +102,12 @@ class NeighbourFinder {
     });
   }
 
-  // Round sizes and aligned pointers leave out remainders and the scalar arms of alignment tests.
+  // That leaves out edges, remainders and the scalar arms of alignment tests.
   bool is_on_main_path(const Access& access) const {
-    using enum Inputs::Kind;
-    constexpr std::array<Inputs, 4> trials{{{round, 0}, {round, 1}, {mixed, 0}, {mixed, 1}}};
-    return std::ranges::any_of(trials, [&](const Inputs& inputs) {
-      return std::popcount(context_.warps[{context_.shapes[0], inputs}].maybe_passing(access.guard)) >=
-             warp_size / 4;
-    });
+    const auto& scenario = context_.reach.scenario_for(access.guard, access.loop, context_.shapes[0]);
+    return scenario &&
+           std::popcount(context_.warps[*scenario].maybe_passing(access.guard)) >= warp_size / 4 &&
+           !context_.reach.is_fallback(access, *scenario);
   }
 
   // Nothing, if an access in between may depend on the order. Otherwise, whether there is one that might
@@ -134,19 +137,22 @@ class NeighbourFinder {
     std::ranges::sort(members, {}, &Member::access);
     for (std::size_t first = 0; first + 1 < members.size() && first < 8; ++first) {
       if (arm_of(members[first].access) != arm_of(sample)) continue;
-      if (auto run = run_from(window, std::span(members).subspan(first))) return run;
+      if (auto run = run_from(window, members, members[first])) return run;
     }
     return std::nullopt;
   }
 
-  std::optional<Neighbours> run_from(const Window& window, std::span<const Member> members) const {
-    const Access& first = accesses_[members[0].access];
+  // The accesses that run whenever `leader` does, or that could. Those before it are not a run by
+  // themselves, since a branch follows them, but they belong to the run of each of its arms.
+  std::optional<Neighbours> run_from(const Window& window, std::span<const Member> members,
+                                     const Member& leader) const {
+    const Access& first = accesses_[leader.access];
     const bool is_load = first.operand.direction == Direction::load;
     const Parameter* array = context_.program.parameter_of(graph_[first.address].known.origin.root);
     const int promised = array != nullptr ? array->data.alignment : 0;
     const bool is_one_object = promised >= window.bytes;
 
-    Neighbours run{members[0].access, {}, window.bytes};
+    Neighbours run{leader.access, {}, window.bytes};
     u64 covered = 0;
     int last = run.first;
     bool is_conditional = false;
@@ -154,12 +160,15 @@ class NeighbourFinder {
       const Access& access = accesses_[member.access];
       if (access.loop != first.loop || (covered & bytes_of(window, member)) != 0) continue;
       // A store that the compiler moved out of both arms of a branch still belongs to each.
-      const bool always_follows = implies(graph_, first.guard, access.guard);
-      if (!always_follows && !(is_load && may_read_ahead(first, access, is_one_object, promised))) continue;
-      is_conditional |= !always_follows;
+      const bool always_runs = implies(graph_, first.guard, access.guard);
+      const bool follows = member.access > leader.access;
+      if (!always_runs && !(is_load && follows && may_read_ahead(first, access, is_one_object, promised)))
+        continue;
+      is_conditional |= !always_runs;
 
       covered |= bytes_of(window, member);
       run.widths.push_back(access.operand.bytes);
+      run.first = std::min(run.first, member.access);
       last = member.access;
     }
     const int count = std::popcount(covered & low_mask(window.bytes));
@@ -171,13 +180,25 @@ class NeighbourFinder {
     const auto between = has_access_between(run.first, last);
     if (!between) return std::nullopt;
 
+    // Bytes that some path leaves alone are not unused.
+    u64 touched = 0;
+    for (const Member& member : members) touched |= bytes_of(window, member);
     const bool is_tested = std::ranges::any_of(
-        arm_of(run.first), [&](Literal test) { return graph_[test.condition].has(from_pointer); });
-    run.obstacle = is_conditional               ? Obstacle::conditional
-                   : !is_whole                  ? Obstacle::partly_used
-                   : *between                   ? Obstacle::store_between
-                   : is_tested || is_one_object ? Obstacle::compiler_split
-                                                : Obstacle::alignment_unknown;
+        arm_of(leader.access), [&](Literal test) { return graph_[test.condition].has(from_pointer); });
+    if (is_conditional || (!is_whole && touched != covered)) {
+      run.obstacle = Obstacle::conditional;
+    } else if (!is_whole) {
+      run.obstacle = Obstacle::partly_used;
+    } else if (!is_tested && !is_one_object && array != nullptr && promised != 0 &&
+               array->data.bytes % window.bytes == 0 && array->data.bytes != 0) {
+      run.obstacle = Obstacle::type_underaligned;
+      run.type = array->type;
+      run.type_alignment = promised;
+    } else if (*between) {
+      run.obstacle = Obstacle::store_between;
+    } else if (is_tested || is_one_object) {
+      run.obstacle = Obstacle::compiler_split;
+    }
     return run;
   }
 
@@ -197,14 +218,15 @@ class NeighbourFinder {
   Graph& graph_;
   const std::vector<Access>& accesses_;
   const std::vector<AccessFacts>& facts_;
+  const int widest_;
 };
 
 }  // namespace
 
 std::vector<Neighbours> find_neighbours(Context& context, const Families& families,
-                                        const std::vector<AccessFacts>& accesses) {
+                                        const KernelFacts& kernel) {
   std::vector<Neighbours> found;
-  NeighbourFinder finder(context, accesses);
+  NeighbourFinder finder(context, kernel);
   for (const Families::Family& family : families.all()) {
     context.warps.trim();
     finder.search(family, found);

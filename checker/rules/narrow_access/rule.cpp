@@ -17,13 +17,18 @@ std::pair<std::string, std::string> explain(const Neighbours& run, const AccessF
   const bool is_load = first.direction == Direction::load;
   const std::string whole =
       fmt::format("{} all {} bytes at once, as a vector type such as {}", name_of(first.direction), run.bytes,
-                  run.bytes == 16  ? "float4"
-                  : run.bytes == 8 ? "float2"
-                                   : "uchar4");
+                  run.bytes == 32   ? "double4_32a"
+                  : run.bytes == 16 ? "float4"
+                  : run.bytes == 8  ? "float2"
+                                    : "uchar4");
   switch (run.obstacle) {
     case Neighbours::Obstacle::alignment_unknown:
       return {fmt::format("the compiler does not know that {} is a multiple of {}", first.object, run.bytes),
               "if it is, " + whole + ", or tell the compiler with __builtin_assume_aligned"};
+    case Neighbours::Obstacle::type_underaligned:
+      return {fmt::format("the type of {}, {}, has an alignment of only {}", first.object, run.type,
+                          run.type_alignment),
+              fmt::format("declare the struct with alignas({})", run.bytes)};
     case Neighbours::Obstacle::store_between:
       return {fmt::format("a {} between them might touch the same memory", is_load ? "store" : "load"),
               "load everything before the first store, and " + whole};

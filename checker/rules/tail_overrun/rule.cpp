@@ -7,9 +7,10 @@ namespace wideload::rules {
 
 Findings tail_overrun(const KernelFacts& kernel) {
   Findings findings;
-  for (const AccessFacts& access : kernel.accesses) {
-    if (!access.tail) continue;
-    const analysis::Tail& tail = *access.tail;
+  for (const analysis::Tail& tail : kernel.overrun_tails) {
+    const AccessFacts& access = kernel.accesses[tail.access];
+    const std::string_view verb = name_of(access.direction),
+                           does = access.direction == Direction::load ? "reads" : "writes";
     Finding finding{
         .severity = tail.contradicts_assumption ? Severity::error : Severity::note,
         .location = kernel.locate(access.site),
@@ -17,10 +18,12 @@ Findings tail_overrun(const KernelFacts& kernel) {
         .message = fmt::format("{} can pass its bound: needs {}", noun_with_object(access), tail.need.text()),
         .evidence = {fmt::format("the test on {} does not cover the last of its {} elements",
                                  line_of(kernel, tail.guard, access.site), tail.elements),
-                     fmt::format("with {}, {} writes {} of them past the bound", tail.witness.inputs,
-                                 tail.witness.thread, tail.elements_past)},
-        .fix = "test the last element, and store the remainder one by one",
-        .library_fix = "wl::store_n(pointer, values, count) writes no more than count elements"};
+                     fmt::format("{} {} {} of them past the bound", witness_subject(tail.witness), does,
+                                 tail.elements_astray)},
+        .fix = fmt::format("test the last element, and {} the remainder one by one", verb),
+        .library_fix = access.direction == Direction::load
+                           ? "wl::load_n takes a count, and reads no more elements than that"
+                           : "wl::store_n(pointer, values, count) writes no more than count elements"};
     if (tail.contradicts_assumption)
       finding.evidence.emplace_back("your --assume contradicts this requirement");
     findings.push_back(std::move(finding));

@@ -10,7 +10,7 @@ using analysis::Pattern;
 
 constexpr int least_waste = 3;    // Sectors touched for each one needed.
 constexpr int least_sectors = 8;  // Fewer are a handful of lanes at an edge.
-constexpr int cache_line_bytes = 128;
+
 // The cache hands the rest of a sector to the record's next access. On an H100 that runs at full speed for
 // records of 20 bytes, and at a third of it for 32.
 constexpr int largest_free_record = 20;
@@ -20,9 +20,9 @@ bool is_wasteful(const Pattern& pattern) {
                                4 * pattern.record_bytes_used >= 3 * pattern.stride;
   // A 16-byte access can waste no more than half, and does its worst with each lane in a cache line of its
   // own.
-  const int threshold = pattern.stride >= cache_line_bytes ? 2 : least_waste;
+  const int threshold = pattern.stride >= analysis::Target::cache_line_bytes ? 2 : least_waste;
   return pattern.sectors >= least_sectors && pattern.sectors >= threshold * pattern.sectors_needed &&
-         !is_small_record && !pattern.stride_may_be_one;
+         !is_small_record && !pattern.stride_may_be_one && !pattern.is_fallback;
 }
 
 }  // namespace

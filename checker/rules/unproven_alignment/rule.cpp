@@ -52,9 +52,20 @@ Finding run_time_condition(const KernelFacts& kernel, const AccessFacts& access,
     finding.severity = Severity::warning;
     finding.evidence.push_back(test + " lets that through");
     finding.fix = "add this address to " + test;
+  } else if (alignment.ragged_arm) {
+    finding.severity = Severity::warning;
+    finding.evidence.push_back(
+        fmt::format("{} runs only for sizes that break this, so the kernel expects them",
+                    line_of(kernel, *alignment.ragged_arm, access.site)));
+    finding.fix = fmt::format("take the narrow path for whole rows unless {}", needs);
+  } else if (alignment.size_test) {
+    const std::string test = "the test on " + line_of(kernel, *alignment.size_test, access.site);
+    finding.evidence.push_back(test + " chooses this path by sizes alone, and a slice of an array passes it");
+    finding.fix = "add the pointer to " + test;
   }
   // A pitch in bytes puts one condition on every element that is read through it.
-  finding.covers_template = !alignment.guard && access.bytes <= widest_element && !access.object.empty();
+  finding.covers_template =
+      finding.severity == Severity::note && access.bytes <= widest_element && !access.object.empty();
   return finding;
 }
 

@@ -200,3 +200,14 @@ __global__ void pair_around_a_half(half* p, half v) {
 __global__ void with_a_remainder(char* data, unsigned start, float4 v) {
   *reinterpret_cast<float4*>(data + (16 * start + 8 * threadIdx.x % 3)) = v;  // expect: error misaligned
 }
+__global__ void without_a_bias(float* p, const float* bias, float4 v) {
+  if (bias == nullptr) *reinterpret_cast<float4*>(p + 6 * gid()) = v;  // expect: error misaligned
+}
+__global__ void arm_for_each_phase(float* p, float4 v) {
+  p += 4 * threadIdx.x;
+  if (reinterpret_cast<uintptr_t>(p) % 8 == 0) {
+    __stcs(reinterpret_cast<float2*>(p), {v.x, v.y});
+  } else {
+    __stcg(reinterpret_cast<float2*>(p + 1), {v.y, v.z});
+  }
+}

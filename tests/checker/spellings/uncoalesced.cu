@@ -76,3 +76,37 @@ __global__ void behind_a_mode(float* m, int mode) {
 __global__ void quads_down_a_column(float4* m, float4 v) {
   m[gid() * 64 + blockIdx.y] = v;  // expect: note uncoalesced
 }
+
+// Paths that round sizes in the first block do not take.
+__global__ void without_a_mask(float* m, const bool* mask) {
+  if (mask == nullptr) m[gid() * 64] = 0;  // expect: note uncoalesced
+}
+__global__ void inside_a_margin(float* m, int n, int margin) {
+  if (gid() >= margin && gid() < n - margin) m[gid() * 64] = 0;  // expect: note uncoalesced
+}
+__global__ void second_group_of_blocks(float* m, int blocks_each) {
+  if (blockIdx.x / blocks_each == 1) m[threadIdx.x * 64] = 0;  // expect: note uncoalesced
+}
+__global__ void last_block(float* m) {
+  if (blockIdx.x == gridDim.x - 1) m[threadIdx.x * 64] = 0;  // expect: note uncoalesced
+}
+__global__ void last_warp(float* m) {
+  if (threadIdx.x >= blockDim.x - 32) m[threadIdx.x * 64] = 0;  // expect: note uncoalesced
+}
+__global__ void between_loaded_bounds(float* m, const int* starts) {
+  for (int i = starts[blockIdx.x] + threadIdx.x; i < starts[blockIdx.x + 1]; i += blockDim.x)
+    m[i * 64] = 0;  // expect: note uncoalesced
+}
+__global__ void in_a_later_iteration(float* m, int steps) {
+#pragma unroll 1
+  for (int s = 0; s < steps; ++s) {
+    __syncthreads();
+    if (s == steps - 1) m[threadIdx.x * 64 + s] = 0;  // expect: note uncoalesced
+  }
+}
+__global__ void stride_is_the_bound(float* m, int n) {
+  if (gid() < n) m[gid() * n] = 0;  // expect: note uncoalesced
+}
+__global__ void increment_beside_a_bound(float* x, int n, int incx) {
+  if (gid() < n) x[gid() * incx] = 0;
+}

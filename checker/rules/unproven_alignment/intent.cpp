@@ -1,0 +1,164 @@
+#include "rules/unproven_alignment/intent.h"
+
+#include <set>
+
+#include "analysis/naming.h"
+
+namespace wideload::analysis {
+namespace {
+
+constexpr int max_accesses_compared = 256;
+constexpr std::size_t max_arms = 32;
+constexpr int largest_vector = 32;  // In elements.
+
+}  // namespace
+
+// The tests of the form `x % k == 0` that the kernel's author put over an access.
+std::vector<Literal> Intent::tests_for_zero(const Access& access) const {
+  std::vector<Literal> tests = literals_of(graph_, access.guard, from_congruence);
+  std::erase_if(tests, [&](const Literal& literal) {
+    const Node& test = graph_[literal.condition];
+    // The end of a loop that peels a head does not choose between a wide and a narrow path.
+    if (test.op != Op::equal || test.instruction == nullptr || !graph_.encloses(test.loop, access.loop))
+      return true;
+    // A library's test is for the pointers that it is promised, whatever the caller cast.
+    if (context_.program.module.lines.is_in_template_library(test.instruction->source)) return true;
+    // The compiler spells `x % 2 == 0` as `(x & 1) != 1`.
+    return literal.holds ? !graph_[test.b].is(0)
+                         : !graph_[test.b].is(1) || graph_[test.a].known.bits.high != 1;
+  });
+  return tests;
+}
+
+// Whether a test of a number makes some wide access under it better aligned.
+bool Intent::improves_alignment(Literal test, int bits) {
+  const auto [known, added] = improves_.try_emplace({test, bits});
+  if (!added) return known->second;
+  Congruences tested = context_.given.branch();
+  tested.assume(test);
+  const auto grain = [&](Congruences& facts, const Access& access) {
+    Polynomial offset = facts.residue(access.address, bits);
+    if (const Value root = graph_[access.address].known.origin.root; root != no_value)
+      offset = offset.plus(facts.residue(root, bits), -1);
+    return offset.modulo_bits(bits).trailing_zeros();
+  };
+  int compared = 0;
+  for (const Access& other : context_.program.accesses) {
+    if (other.address == no_value || other.alignment_bits() != bits || !other.is_wide()) continue;
+    if (++compared > max_accesses_compared) break;
+    if (grain(tested, other) > grain(context_.given, other) &&
+        std::ranges::count(literals_of(graph_, other.guard, from_congruence), test) != 0)
+      return known->second = true;
+  }
+  return false;
+}
+
+std::optional<Site> Intent::alignment_test(const Access& access, int bits) {
+  for (const Literal& literal : tests_for_zero(access)) {
+    const Node& test = graph_[literal.condition];
+    if (test.has(from_pointer) || (!test.has(from_position) && improves_alignment(literal, bits)))
+      return site_of(*test.instruction);
+  }
+  return std::nullopt;
+}
+
+bool Intent::has_inverted_test(const Access& access, int bits) {
+  for (const Literal& literal : literals_of(graph_, access.guard, from_congruence)) {
+    const Node& test = graph_[literal.condition];
+    if (literal.holds || test.op != Op::equal || !test.has(from_pointer) || !graph_[test.b].is(0) ||
+        graph_[test.a].known.bits.high >> bits != 0)
+      continue;
+    Congruences aligned = context_.given.branch();
+    aligned.assume_ending(access.address, 0, bits);
+    if (!aligned.is_contradictory() && aligned.residue(test.a, bits).is_zero()) return true;
+  }
+  return false;
+}
+
+const std::vector<Intent::Arm>& Intent::narrower_arms(const Access& wide) {
+  const Value root = graph_[wide.address].known.origin.root;
+  const auto [entry, added] = arms_.try_emplace({root, wide.operand.alignment});
+  if (!added || root == no_value) return entry->second;
+  const LineTable& lines = context_.program.module.lines;
+  std::map<std::vector<SourceLine>, Arm> by_line;
+  for (const int index : context_.accesses_to(root)) {
+    const Access& access = context_.program.accesses[index];
+    const int source = access.instruction->source;
+    if (access.operand.alignment < wide.operand.alignment && !lines.is_in_template_library(source))
+      by_line[lines.trace(source)].push_back(&access);
+  }
+  for (auto& [line, arm] : by_line) {
+    if (entry->second.size() < max_arms) entry->second.push_back(std::move(arm));
+  }
+  return entry->second;
+}
+
+std::optional<Site> Intent::size_test_with_fallback(const Access& access) {
+  for (const Literal& literal : tests_for_zero(access)) {
+    const Node& test = graph_[literal.condition];
+    if (!test.has(from_parameter) || test.has(from_position | from_pointer)) continue;
+    // A fallback gets no turn where the wide path does.
+    const auto is_fallback = [&](const Arm& arm) {
+      return graph_[arm[0]->guard].has(from_congruence) && !may_run(arm, {}) &&
+             may_run(arm, {Inputs::Kind::uneven});
+    };
+    if (std::ranges::any_of(narrower_arms(access), is_fallback)) return site_of(*test.instruction);
+  }
+  return std::nullopt;
+}
+
+bool Intent::may_run(const Arm& arm, const Inputs& inputs) {
+  const Scenario first{context_.shapes[0], inputs, {}, Purpose::witness};
+  std::vector<Position> positions{{}, {.block = 1}, {.warp = first.last_warp()}};
+  std::set<int> loops;
+  for (const Access* access : arm) {
+    for (int loop = access->loop; loop >= 0 && loops.size() < 4 && loops.insert(loop).second;
+         loop = graph_.loops[loop].outer)
+      positions.push_back({.loop = loop, .iteration = 1});
+  }
+  return std::ranges::any_of(positions, [&](const Position& position) {
+    Warp& warp = context_.warps[{first.shape, inputs, position, Purpose::witness}];
+    return std::ranges::any_of(arm, [&](const Access* access) {
+      return graph_.encloses(position.loop, access->loop) && warp.maybe_passing(access->guard) != 0;
+    });
+  });
+}
+
+// The compiler's own remainder of an unrolled loop is no such arm: its line also runs for round sizes.
+const std::vector<Intent::RaggedArm>& Intent::ragged_arms(const Access& wide, Value size, int modulus) {
+  const std::vector<Arm>& arms = narrower_arms(wide);
+  const auto [entry, added] = ragged_.try_emplace({&arms, size, modulus});
+  if (!added) return entry->second;
+  for (const Arm& arm : arms) {
+    const auto runs_for = [&](u64 value) { return may_run(arm, Inputs{}.with(size, value)); };
+    constexpr std::array<u64, 9> multiples{256, 1, 2, 3, 4, 5, 33, 257, 65536};
+    if (std::ranges::any_of(multiples, [&](u64 multiple) { return runs_for(multiple * modulus); })) continue;
+    for (const u64 value : {1024 + 1, 4 * modulus + 1, modulus + 1, modulus + modulus / 2}) {
+      if (runs_for(value)) entry->second.push_back({site_of(*arm[0]->instruction), value});
+    }
+  }
+  return entry->second;
+}
+
+std::optional<Intent::Contradiction> Intent::contradiction(const Access& access,
+                                                           const std::vector<Requirement>& conditions) {
+  if (conditions.empty() || narrower_arms(access).empty()) return std::nullopt;
+  for (const Value size : leaves_of(graph_, {access.address})) {
+    if (graph_[size].op != Op::parameter || graph_[size].has(from_pointer) || context_.assumed.contains(size))
+      continue;
+    const auto condition =
+        std::ranges::find(conditions, express(context_.program, size), &Requirement::quantity);
+    if (condition == conditions.end() || condition->remainder != 0 || condition->modulus > largest_vector)
+      continue;
+    for (const RaggedArm& arm : ragged_arms(access, size, static_cast<int>(condition->modulus))) {
+      WitnessSearch search(context_, access);
+      const Inputs inputs = Inputs{}.with(size, arm.size);
+      auto off = search.off_under(inputs);
+      if (!off) off = search.solved_off(inputs);
+      if (off) return Contradiction{arm.site, *std::move(off)};
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace wideload::analysis
