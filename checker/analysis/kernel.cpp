@@ -8,10 +8,13 @@
 #include "analysis/pattern.h"
 #include "analysis/shared_layout.h"
 #include "input/signatures.h"
+#include "rules/dropped_tail/judge.h"
+#include "rules/index_overflow/judge.h"
 #include "rules/local_memory/spills.h"
 #include "rules/misaligned/judge.h"
 #include "rules/narrow_access/neighbours.h"
 #include "rules/operand_type/operands.h"
+#include "rules/out_of_bounds/judge.h"
 #include "rules/tail_overrun/judge.h"
 #include "rules/undefined_operand/detect.h"
 #include "support/demangle.h"
@@ -157,8 +160,11 @@ void analyse_kernel(const input::Unit& unit, const ptx::Function& kernel, const 
     judge_pattern(context, families, static_cast<int>(facts.accesses.size()) - 1, judged);
   }
   mark_math_library(facts.accesses);
+  judge_bounds(context, facts);
+  judge_index_widths(context, facts);
   VectorBounds vector_bounds(context);
   facts.overrun_tails = find_overrun_tails(context, vector_bounds);
+  facts.dropped_tails = find_dropped_tails(context, vector_bounds);
   facts.neighbours = find_neighbours(context, families, facts);
   facts.mixed_operands = find_mixed_operands(context);
   facts.undefined_operands = find_undefined_operands(unit.ptx, kernel);

@@ -56,7 +56,9 @@ Kernel record_of(const analysis::KernelFacts& facts, const rules::Verdict& verdi
   for (const analysis::Parameter& parameter : facts.parameters) kernel.parameters.push_back(parameter.name);
   kernel.accesses = accesses_of(facts, sources);
   kernel.requirements = verdict.kernels.front().requirements;
-  std::erase_if(kernel.requirements, [](const auto& requirement) { return requirement.follows_from_type; });
+  std::erase_if(kernel.requirements, [](const auto& requirement) {
+    return requirement.follows_from_type || requirement.is_index_limit();
+  });
   for (const rules::Finding& finding : verdict.findings)
     kernel.findings.push_back({code_at(finding.location, sources), finding});
   return kernel;

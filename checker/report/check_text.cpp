@@ -42,7 +42,19 @@ std::string finding_text(std::span<const Finding> same, input::Sources& sources,
 }
 
 std::string needs_text(const rules::KernelVerdict& kernel) {
-  std::string text = fmt::format("  needs {}\n", printable(rules::conjunction(kernel.requirements)));
+  std::vector<analysis::Requirement> conditions;
+  std::map<std::int64_t, std::vector<std::string>> arrays_by_limit;
+  for (const analysis::Requirement& requirement : kernel.requirements) {
+    if (requirement.is_index_limit()) {
+      arrays_by_limit[requirement.limit].push_back(requirement.quantity.operands()[0].text());
+    } else {
+      conditions.push_back(requirement);
+    }
+  }
+  std::string text;
+  if (!conditions.empty()) text = fmt::format("  needs {}\n", printable(rules::conjunction(conditions)));
+  for (const auto& [limit, arrays] : arrays_by_limit)
+    text += fmt::format("  indexes {} in 32 bits: at most {} elements\n", printable(listed(arrays)), limit);
   std::map<std::string, std::vector<std::string>> weaker;
   for (const analysis::Requirement& requirement : kernel.requirements) {
     if (!requirement.weaker_type.empty())

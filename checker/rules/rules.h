@@ -16,6 +16,9 @@ using analysis::KernelFacts;
 Findings misaligned(const KernelFacts& kernel);
 Findings unproven_alignment(const KernelFacts& kernel);
 Findings tail_overrun(const KernelFacts& kernel);
+Findings dropped_tail(const KernelFacts& kernel);
+Findings out_of_bounds(const KernelFacts& kernel);
+Findings index_overflow(const KernelFacts& kernel);
 Findings wrong_space(const KernelFacts& kernel);
 Findings operand_type(const KernelFacts& kernel);
 Findings undefined_operand(const KernelFacts& kernel);
@@ -32,9 +35,9 @@ struct Rule {
 inline constexpr std::array all_rules{Rule{"misaligned", misaligned},
                                       Rule{"unproven-alignment", unproven_alignment},
                                       Rule{"tail-overrun", tail_overrun},
-
-
-
+                                      Rule{"dropped-tail", dropped_tail},
+                                      Rule{"out-of-bounds", out_of_bounds},
+                                      Rule{"index-overflow", index_overflow},
                                       Rule{"wrong-space", wrong_space},
                                       Rule{"operand-type", operand_type},
                                       Rule{"undefined-operand", undefined_operand},

@@ -1,5 +1,6 @@
 """Each cases/NAME.bad.cu has one kind of fault, on a marked line. NAME.good.cu puts it right."""
 
+import itertools
 import re
 
 from harness import TESTS, Case, report
@@ -10,20 +11,45 @@ ON_SM_100 = {
     "guarded-store-split-by-compiler.bad.cu": set(),
     # It sees that w is unchanged, and splits the store of the whole float4.
     "xyz-updated-in-place.good.cu": {("narrow-access", 8)},
+    # It splits the wide stores, and shares their pieces between the arms.
+    "arm-chosen-by-the-address.good.cu": {("narrow-access", 6), ("narrow-access", 10)},
 }
+
+
+def marks(path):
+    """The rule and the line of each mark, and whether the finding must fail the check."""
+    return {
+        (rule, number): bool(fails)
+        for number, text in enumerate(path.read_text().splitlines(), 1)
+        for rule, fails in re.findall(r"// expect: ([\w-]+)(, fails)?", text)
+    }
+
+
+def options(path):
+    return " ".join(re.findall(r"// options: (.*)", path.read_text()))
+
+
+def one_unit(paths):
+    """Starting the compiler takes far longer than compiling a case. Their headers have guards."""
+    headers = sorted({line for path in paths for line in re.findall(r"#include <.*\n", path.read_text())})
+    cases = [f'namespace case{number} {{\n#include "{path}"\n}}\n' for number, path in enumerate(paths)]
+    return "".join(headers + cases)
 
 
 class Cases(Case):
     def check(self, arch, differences):
-        paths = sorted((TESTS / "cases").glob("*.cu"))
-        self.assertEqual(len(paths), 48)
-        findings = report("check", *paths, "--arch", arch)["findings"]
+        paths = sorted((TESTS / "cases").glob("*.cu"), key=options)
+        self.assertGreater(len(paths), 80)
+        findings = []
+        for extra, group in itertools.groupby(paths, options):
+            unit = self.write("cases.cu", one_unit(list(group)))
+            findings += report("check", unit, "--arch", arch, *extra.split())["findings"]
         for path in paths:
-            found = {(f["rule"], f["line"]) for f in findings if TESTS / f["file"] == path}
-            lines = enumerate(path.read_text().splitlines(), 1)
-            marked = {(m[1], number) for number, text in lines if (m := re.search(r"// expect: (\S+)", text))}
+            found = {(f["rule"], f["line"]): f["severity"] for f in findings if TESTS / f["file"] == path}
+            marked = marks(path)
             with self.subTest(path.name):
-                self.assertEqual(found, differences.get(path.name, marked))
+                self.assertEqual(set(found), differences.get(path.name, set(marked)))
+                self.assertEqual([mark for mark in found if marked.get(mark) and found[mark] == "note"], [])
 
     def test_sm_90(self):
         self.check("sm_90", {})

@@ -12,8 +12,8 @@ def expected(path):
     """A mark covers its whole statement, which the formatter may have broken over several lines."""
     marks, first = [], 1
     for number, text in enumerate(path.read_text().splitlines(), 1):
-        if mark := re.search(r"// expect: (\w+) (\S+)", text):
-            marks.append((range(first, number + 1), *mark.groups()))
+        for mark in re.findall(r"(note|warning|error) ([\w-]+)", text.partition("// expect:")[2]):
+            marks.append((range(first, number + 1), *mark))
         if re.search(r"[;{}]\s*(//.*)?$", text):
             first = number + 1
     return marks

@@ -28,7 +28,7 @@ struct Weights {
   float of[256];
 };
 __global__ void changed_parameter(Weights weights, float* out, int k) {
-  weights.of[k] = 0;                           // expect: note local-memory
+  weights.of[k] = 0;                           // expect: note local-memory, note out-of-bounds
   out[threadIdx.x] = weights.of[threadIdx.x];  // expect: note local-memory
 }
 __global__ void read_parameter(const __grid_constant__ Weights weights, float* out, int k) {

@@ -9,7 +9,7 @@ __global__ void scaled_index(float* out, int n, float4 v) {
   if (gid() * 4 < n) reinterpret_cast<float4*>(out)[gid()] = v;  // expect: note tail-overrun
 }
 __global__ void covers_the_end(float* out, int n, float4 v) {
-  if (gid() * 4 + 4 <= n) reinterpret_cast<float4*>(out)[gid()] = v;
+  if (gid() * 4 + 4 <= n) reinterpret_cast<float4*>(out)[gid()] = v;  // expect: note dropped-tail
 }
 __global__ void divided_index(float* out, int n, float4 v) {
   const int i = gid() * 4;
@@ -21,7 +21,7 @@ __global__ void shifted_index(float4* out, int n, float4 v) {
 }
 __global__ void divided_index_covers_the_end(float* out, int n, float4 v) {
   const int i = gid() * 4;
-  if (i + 3 < n) reinterpret_cast<float4*>(out)[i / 4] = v;
+  if (i + 3 < n) reinterpret_cast<float4*>(out)[i / 4] = v;  // expect: note dropped-tail
 }
 __global__ void clamped_tile(float* out, int n, float4 v) {
   const int first = blockIdx.x * 1024, count = min(1024, n - first);
@@ -30,7 +30,8 @@ __global__ void clamped_tile(float* out, int n, float4 v) {
 }
 __global__ void clamped_tile_covers_the_end(float* out, int n, float4 v) {
   const int first = blockIdx.x * 1024, count = min(1024, n - first);
-  for (int i = 4 * threadIdx.x; i + 3 < count; i += 4 * blockDim.x) quad(out + first + i) = v;
+  for (int i = 4 * threadIdx.x; i + 3 < count; i += 4 * blockDim.x)
+    quad(out + first + i) = v;  // expect: note dropped-tail
 }
 __global__ void covers_half(float* out, int n, float4 v) {
   if (gid() * 4 + 1 < n) reinterpret_cast<float4*>(out)[gid()] = v;  // expect: note tail-overrun
@@ -42,16 +43,16 @@ __global__ void up_to_the_last(float* out, int n, float4 v) {
   if (gid() * 4 <= n - 1) quad(out + gid() * 4) = v;  // expect: note tail-overrun
 }
 __global__ void lowered_bound(float* out, int n, float4 v) {
-  if (gid() * 4 < n - 3) quad(out + gid() * 4) = v;
+  if (gid() * 4 < n - 3) quad(out + gid() * 4) = v;  // expect: note dropped-tail
 }
 __global__ void counts_rounded_up(float* out, int n, float4 v) {
   if (gid() < (n + 3) / 4) reinterpret_cast<float4*>(out)[gid()] = v;  // expect: note tail-overrun
 }
 __global__ void counts_rounded_down(float* out, int n, float4 v) {
-  if (gid() < n / 4) reinterpret_cast<float4*>(out)[gid()] = v;
+  if (gid() < n / 4) reinterpret_cast<float4*>(out)[gid()] = v;  // expect: note dropped-tail
 }
 __global__ void masked_bound(float* out, int n, float4 v) {
-  if (gid() * 4 < (n & ~3)) quad(out + gid() * 4) = v;
+  if (gid() * 4 < (n & ~3)) quad(out + gid() * 4) = v;  // expect: note dropped-tail
 }
 __global__ void counts_vectors(float4* out, int n, float4 v) {
   if (gid() < n) out[gid()] = v;
@@ -65,7 +66,8 @@ __global__ void grid_stride(float* out, size_t n, float4 v) {
     quad(out + i) = v;  // expect: note tail-overrun
 }
 __global__ void whole_grid_stride(float* out, size_t n, float4 v) {
-  for (size_t i = 4 * size_t(gid()); i + 4 <= n; i += 4 * size_t(gridDim.x) * blockDim.x) quad(out + i) = v;
+  for (size_t i = 4 * size_t(gid()); i + 4 <= n; i += 4 * size_t(gridDim.x) * blockDim.x)
+    quad(out + i) = v;  // expect: note dropped-tail
 }
 __global__ void block_stride(half* out, int n, uint4 v) {
   for (int i = 8 * threadIdx.x; i < n; i += 8 * 256)
@@ -110,7 +112,8 @@ __global__ void area(float* out, int rows, int cols, float4 v) {
 __global__ void two_vectors(float* out, int n, float4 v) {
   const int i = 8 * gid();
   if (i + 7 >= n) return;
-  quad(out + i) = v;
+  quad(out + i) = v;  // expect: note dropped-tail
+  __syncwarp();
   quad(out + i + 4) = v;
 }
 __global__ void round_constant_size(float* out, float4 v) {
@@ -130,4 +133,32 @@ __global__ void size_in_memory(float* out, const int* sizes, float4 v) {
 __global__ void from_a_start(float* out, int first_quad, int end, float4 v) {
   const int i = 4 * first_quad + 4 * gid();
   if (i < end) quad(out + i) = v;  // expect: note tail-overrun
+}
+
+__global__ void sums_past_the_end(const float* in, float* total, int n) {
+  float sum = 0;
+  for (int i = 4 * threadIdx.x; i < n; i += 4 * blockDim.x) {
+    const float4 v = *reinterpret_cast<const float4*>(in + i);  // expect: note tail-overrun
+    sum += v.x + v.y + v.z + v.w;
+  }
+  atomicAdd(total, sum);
+}
+__global__ void maximum_of_rounded_up_pairs(const half* in, float* out, int n) {
+  if (gid() >= (n + 1) / 2) return;
+  const half2 v = __ldg(reinterpret_cast<const half2*>(in) + gid());  // expect: note tail-overrun
+  out[gid()] = fmaxf(v.x, v.y);
+}
+__global__ void masks_the_extra_elements(const float* in, float* total, int n) {
+  const int i = 4 * gid();
+  if (i >= n) return;
+  float4 v;
+  asm volatile("ld.global.v4.f32 {%0,%1,%2,%3}, [%4];"
+               : "=f"(v.x), "=f"(v.y), "=f"(v.z), "=f"(v.w)
+               : "l"(in + i));
+  atomicAdd(total, v.x + (i + 1 < n ? v.y : 0) + (i + 2 < n ? v.z : 0) + (i + 3 < n ? v.w : 0));
+}
+__global__ void copies_past_the_end(float* in, float* out, int n) {
+  if (4 * gid() >= n) return;
+  const float4 v = quad(in + 4 * gid());
+  quad(out + 4 * gid()) = v;  // expect: note tail-overrun
 }

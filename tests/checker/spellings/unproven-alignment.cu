@@ -51,7 +51,8 @@ __global__ void tests_two_pointers_of_three(float* sum, const float* a, const fl
   if (i + 4 > n || (address(a) | address(sum)) % 16 != 0) return;
   const float4 x = *reinterpret_cast<const float4*>(a + i);
   const float4 y = *reinterpret_cast<const float4*>(b + i);  // expect: warning unproven-alignment
-  *reinterpret_cast<float4*>(sum + i) = {x.x + y.x, x.y + y.y, x.z + y.z, x.w + y.w};
+  *reinterpret_cast<float4*>(sum + i) = {x.x + y.x, x.y + y.y, x.z + y.z,
+                                         x.w + y.w};  // expect: note dropped-tail
 }
 __global__ void tests_each_pointer_that_is_cast(float* to, const float* a, const float4* b) {
   if ((address(a) | address(to)) % 16 != 0) return;
@@ -80,7 +81,8 @@ __global__ void tests_equal_phases(const char* from, char* to, int n) {
   if ((address(from) ^ address(to)) & 15) return;
   const int head = -address(from) & 15;
   for (int i = threadIdx.x; i < (n - head) / 16; i += blockDim.x) {
-    reinterpret_cast<int4*>(to + head)[i] = reinterpret_cast<const int4*>(from + head)[i];
+    reinterpret_cast<int4*>(to + head)[i] =
+        reinterpret_cast<const int4*>(from + head)[i];  // expect: note dropped-tail
   }
 }
 __global__ void peels_for_the_source_alone(const float* from, float* to) {
@@ -112,7 +114,7 @@ __global__ void asks_a_function(float* m, int ld, float4 v) {
 __global__ void picks_a_width(float* m, int ld, float4 v) {
   switch (ld % 4) {
     case 0:
-      ROW(m, ld) = v;
+      ROW(m, ld) = v;  // expect: note unproven-alignment
       break;
     case 2:
       reinterpret_cast<float2*>(m + blockIdx.x * ld)[threadIdx.x] = {v.y, v.x};
@@ -176,4 +178,56 @@ __global__ void traps_in_a_function(float* m, int ld, float4 v) {
 __global__ void traps_too_late(float* m, int ld, float4 v) {
   ROW(m, ld) = v;  // expect: note unproven-alignment
   insist(ld % 4 == 0);
+}
+
+// An arm for the sizes that fail shows that they are expected.
+__global__ void scalar_tail_of_each_row(float* m, int n, float4 v) {
+  float* row = m + blockIdx.x * n;
+  for (int q = threadIdx.x; q < n / 4; q += blockDim.x)
+    reinterpret_cast<float4*>(row)[q] = v;  // expect: warning unproven-alignment
+  for (int c = n / 4 * 4 + threadIdx.x; c < n; c += blockDim.x) row[c] = v.x;
+}
+__global__ void odd_element_by_one_thread(const half* m, int n, float* out) {
+  const half* row = m + size_t(blockIdx.x) * n;
+  float sum = 0;
+  if (threadIdx.x < n / 2) {
+    const half2 v = reinterpret_cast<const half2*>(row)[threadIdx.x];  // expect: warning unproven-alignment
+    sum = float(v.x) + float(v.y);
+  }
+  if (n % 2 != 0 && threadIdx.x == 0) sum += float(row[n - 1]);
+  atomicAdd(out + blockIdx.x, sum);
+}
+__global__ void goes_on_where_the_vectors_end(float* m, int n, float4 v) {
+  float* row = m + blockIdx.x * n;
+  int c = 4 * threadIdx.x;
+  for (; c + 3 < n; c += 4 * blockDim.x)
+    *reinterpret_cast<float4*>(row + c) = v;  // expect: warning unproven-alignment
+#pragma unroll 1
+  for (; c < n; ++c) atomicAdd(row + c, v.x);
+}
+__global__ void tail_beside_a_pitch_of_its_own(float* m, int n, int ld, float4 v) {
+  if (threadIdx.x < n / 4) ROW(m, ld) = v;  // expect: note unproven-alignment
+  if (threadIdx.x < n % 4) m[blockIdx.x * ld + n - 1 - threadIdx.x] = v.x;
+}
+__global__ void remainder_that_the_compiler_made(float* m, int n, float4 v) {
+  ROW(m, n) = v;  // expect: note unproven-alignment
+  for (int k = 0; k < n; ++k) atomicAdd(m + k, v.x);
+}
+
+__global__ void tests_the_size_and_no_pointer(const float* in, float* out, int n) {
+  if (n % 4 == 0) {
+    for (int q = threadIdx.x; q < n / 4; q += blockDim.x) {
+      const float4 v = reinterpret_cast<const float4*>(in)[q];  // expect: note unproven-alignment
+      out[q] = v.x * v.y + v.z * v.w;
+    }
+  } else {
+    for (int i = threadIdx.x; i < n; i += blockDim.x) out[i] = in[i];
+  }
+}
+__global__ void behind_a_null_pointer(float* m, const float* mask, int ld, float4 v) {
+  if (mask == nullptr) ROW(m, ld) = v;  // expect: note unproven-alignment
+}
+__global__ void row_from_a_quotient(float* m, unsigned ld, unsigned blocks_each, float4 v) {
+  reinterpret_cast<float4*>(m + blockIdx.x / blocks_each * ld)[threadIdx.x] =
+      v;  // expect: note unproven-alignment
 }

@@ -13,7 +13,9 @@ struct ThreadInputs {
   std::uint32_t thread, block;
 };
 
-struct ExecutedStore {
+inline constexpr std::uint64_t tile_address = 1024;
+
+struct ExecutedAccess {
   int line;
   std::uint64_t address;
 };
@@ -47,28 +49,40 @@ inline std::uint64_t compute(const wideload::ptx::Mnemonic& name, std::uint64_t 
   return name.has("ne") || (x < y ? name.has("lt") || name.has("le") : name.has("gt") || name.has("ge"));
 }
 
-inline std::vector<ExecutedStore> interpret(const wideload::ptx::Module& module, const ThreadInputs& inputs) {
+inline std::vector<ExecutedAccess> interpret(const wideload::ptx::Module& module,
+                                             const ThreadInputs& inputs) {
   using Kind = wideload::ptx::Operand::Kind;
   const wideload::ptx::Function& kernel = module.functions.front();
   std::vector<std::uint64_t> registers(kernel.registers.size());
   const auto read = [&](const wideload::ptx::Operand& outer) -> std::uint64_t {
     const auto& operand = outer.kind == Kind::address ? outer.items[0] : outer;
-    if (operand.kind == Kind::variable) return inputs.parameters.at(operand.id);
+    if (operand.kind == Kind::variable)
+      return operand.id < 3 ? inputs.parameters.at(operand.id) : tile_address;
     if (operand.kind == Kind::name)
       return module.names[operand.id] == "%tid.x" ? inputs.thread : inputs.block;
     return (operand.kind == Kind::reg ? registers[operand.id] : 0) + operand.value;
   };
-  std::vector<ExecutedStore> stores;
+  std::vector<ExecutedAccess> accesses;
   for (std::size_t next = 0;;) {
     const wideload::ptx::Instruction& instruction = kernel.body[next++];
     const auto& operands = instruction.operands;
     const std::string_view opcode = instruction.mnemonic->opcode;
     if (instruction.guard >= 0 && (registers[instruction.guard] != 0) == instruction.guard_negated) continue;
-    if (opcode == "ret") return stores;
+    if (opcode == "ret") return accesses;
     if (opcode == "bra") {
       next = operands[0].id;
     } else if (opcode == "st") {
-      stores.push_back({instruction.line, read(operands[0])});
+      const bool is_shared = instruction.mnemonic->has("shared");
+      accesses.push_back(
+          {instruction.line, is_shared ? static_cast<std::uint32_t>(read(operands[0])) : read(operands[0])});
+    } else if (opcode == "ld" && operands[0].kind == Kind::list) {
+      // Memory holds numbers of all sizes, which differ from launch to launch.
+      std::uint64_t bits = read(operands[1]);
+      accesses.push_back({instruction.line, bits});
+      for (const auto& lane : operands[0].items) {
+        bits = (bits + inputs.parameters[1]) * 0x9e3779b97f4a7c15;
+        registers[lane.id] = bits >> (32 + bits / 256 % 32);
+      }
     } else {
       const auto source = [&](std::size_t index) {
         return index < operands.size() ? read(operands[index]) : 0;

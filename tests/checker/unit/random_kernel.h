@@ -1,4 +1,5 @@
-// Seeded PTX kernels `k(char* arg0, unsigned arg1, unsigned arg2)` that compute addresses and store to them.
+// Seeded PTX kernels `k(char* arg0, unsigned arg1, unsigned arg2)` that compute addresses, from loaded
+// data too, and access global memory and a shared array there.
 #pragma once
 
 #include <fmt/core.h>
@@ -9,16 +10,19 @@
 
 class RandomKernel {
  public:
+  static constexpr unsigned tile_bytes = 512;
+
   explicit RandomKernel(unsigned seed) : dice_(seed) {
     text_ =
         ".version 8.0\n.target sm_90\n.address_size 64\n"
         ".entry _Z1kPcjj(.param .u64 arg0, .param .u32 arg1, .param .u32 arg2) {\n"
-        ".reg .b32 r<8>, t, i<99>; .reg .b64 base, a, w; .reg .pred p, q;\n"
+        ".shared .align 16 .b8 tile[512];\n"
+        ".reg .b32 r<8>, s, t, i<99>, n<99>; .reg .b64 base, a, w; .reg .pred p, q;\n"
         "ld.param.u64 base, [arg0]; ld.param.u32 r0, [arg1]; ld.param.u32 r1, [arg2];\n"
         "mov.u32 r2, %tid.x; mov.u32 r3, %ctaid.x; cvt.u32.u64 r4, base; and.b32 r4, r4, 15;\n"
         "mul.lo.u32 r5, r2, 4; shl.b32 r6, r0, 2; mov.u32 r7, 16;\n";
     statements(0);
-    store();
+    access();
     text_ += "ret;\n}\n";
   }
 
@@ -91,11 +95,29 @@ class RandomKernel {
     }
   }
 
-  void store() {
+  // An index that a test, a mask or a clamp keeps near the size of the tile, or that nothing does.
+  void shared_access() {
+    const std::string index = below(3) == 0 ? "r2" : reg(),
+                      limit = pick({"31", "63", "126", "127", "128", "200"});
+    const unsigned kind = below(5);
+    emit("mov.b32", {"t", index});
+    if (kind == 0) emit_any({"and.b32", "min.u32", "min.s32", "rem.u32", "rem.s32"}, {"t", index, limit});
+    const bool is_tested = kind == 1 || kind == 2;
+    if (is_tested)
+      emit_any({"setp.lt.u32", "setp.le.u32", "setp.lt.s32"}, {"q", index, kind == 1 ? limit : reg()});
+    emit("mov.u32", {"s", "tile"});
+    emit("mad.lo.s32", {"s", "t", pick({"4", "4", "4", "8", "-4"}), "s"});
+    emit(is_tested ? "@q st.shared.b32" : "st.shared.b32",
+         {pick({"[s]", "[s]", "[s+4]", "[s+-4]", "[s+256]"}), "t"});
+  }
+
+  void access() {
+    if (below(4) == 0) return shared_access();
     emit_any({"mul.wide.s32", "mul.wide.u32"}, {"w", reg(), pick({"1", "2", "4", "4", "8"})});
     emit("add.u64", {"a", "base", "w"});
     if (below(8) == 0) emit("and.b64", {"a", "a", pick({"-4", "-16"})});
     const std::string address = pick({"[a]", "[a]", "[a+16]", "[a+4]"});
+    if (below(4) == 0) return emit("ld.global.v2.b32", {fmt::format("{{{}, t}}", reg()), address});
     if (below(2) == 0) return emit("st.global.v4.b32", {address, "{t, t, t, t}"});
     emit("st.global.v2.b32", {address, "{t, t}"});
   }
@@ -126,13 +148,36 @@ class RandomKernel {
     text_ += "end" + label + ":\n";
   }
 
+  // `for (i = start; i < limit; i += step)`, or with `!=`, in which the body may use i.
+  void counted_loop(int depth, const std::string& label) {
+    const std::string index = "i" + label, limit = "n" + label, step = pick({"8", "32", "32", "48"});
+    const bool ends_exactly = below(4) == 0;
+    emit("and.b32", {index, below(2) == 0 ? "r2" : operand(), "31"});
+    if (ends_exactly) {
+      emit("mad.lo.s32", {limit, step, pick({"1", "3", "5"}), index});
+    } else {
+      emit_any({"and.b32", "min.u32"}, {limit, below(4) == 0 ? "255" : reg(), pick({"127", "128", "255"})});
+      emit("setp.ge.s32", {"p", index, limit});
+      if (below(4) != 0) emit("@p bra", {"end" + label});
+    }
+    text_ += "loop" + label + ":\n";
+    emit("mov.b32", {below(2) == 0 ? "r2" : reg(), index});
+    access();
+    if (below(2) == 0) statements(depth + 1);
+    emit("add.s32", {index, index, step});
+    emit(ends_exactly ? "setp.ne.s32" : pick({"setp.lt.s32", "setp.lt.u32", "setp.le.s32"}),
+         {"p", index, limit});
+    emit("@p bra", {"loop" + label});
+    text_ += "end" + label + ":\n";
+  }
+
   void statements(int depth) {
     for (unsigned count = 1 + below(depth == 0 ? 8 : 3); count > 0; --count) {
-      const unsigned kind = below(depth < 2 && labels_ < 99 ? 12 : 9);
+      const unsigned kind = below(depth < 2 && labels_ < 99 ? 13 : 9);
       if (kind < 4) {
         arithmetic();
       } else if (kind < 6) {
-        store();
+        access();
       } else if (kind < 9) {
         condition();
         if (kind == 6) emit("selp.b32", {reg(), operand(), operand(), "p"});
@@ -140,6 +185,8 @@ class RandomKernel {
         if (kind == 8) emit("@p ret", {});
       } else if (kind < 11) {
         branch(depth, std::to_string(labels_++));
+      } else if (kind < 12) {
+        counted_loop(depth, std::to_string(labels_++));
       } else {
         loop(depth, std::to_string(labels_++));
       }

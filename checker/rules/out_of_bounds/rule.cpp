@@ -1,0 +1,78 @@
+#include <fmt/core.h>
+
+#include <map>
+
+#include "rules/phrases.h"
+#include "rules/rules.h"
+
+namespace wideload::rules {
+namespace {
+
+using analysis::Overrun;
+
+Finding finding_for(const KernelFacts& kernel, const Overrun& overrun,
+                    const std::vector<analysis::Requirement>& needs) {
+  const AccessFacts& access = kernel.accesses[overrun.access];
+  const bool is_before = overrun.witness.offset.value_or(0) < 0;
+  const bool is_certain = overrun.cause >= Overrun::Cause::assumption;
+  Finding finding{.severity = is_certain                                    ? Severity::error
+                              : overrun.cause == Overrun::Cause::free_input ? Severity::note
+                                                                            : Severity::warning,
+                  .location = kernel.locate(access.site),
+                  .subject = access.object,
+                  .message = fmt::format("{} {} {} the array{}", noun_with_object(access),
+                                         is_certain ? "is" : "can be", is_before ? "before" : "past",
+                                         needs.empty() ? "" : ": needs " + conjunction(needs)),
+                  .evidence = {fmt::format("{} and {} has {} bytes", witness_clause(access, overrun.witness),
+                                           access.object, overrun.array_bytes)},
+                  .fix = is_before ? "test the index, or move it up by the margin"
+                                   : "test the index, or make the array larger"};
+  switch (overrun.cause) {
+    case Overrun::Cause::free_input:
+      finding.fix =
+          "test the index, or refuse inputs that do not fit; or state what callers pass with --assume";
+      break;
+    case Overrun::Cause::tested_input:
+      finding.evidence.emplace_back("the kernel's own test admits that value");
+      finding.fix = "lower the limit in the test, or make the array larger";
+      break;
+    case Overrun::Cause::tested_thread:
+      finding.evidence.emplace_back(
+          "that thread is in the first warp, and the kernel's own test or mask admits it");
+      break;
+    case Overrun::Cause::launch_bounds:
+      finding.evidence.emplace_back(
+          "the kernel's launch bounds admit that thread; --block states a smaller block");
+      break;
+    case Overrun::Cause::assumption:
+      finding.evidence.emplace_back("your --assume gives that value");
+      break;
+    case Overrun::Cause::nothing:
+      break;
+  }
+  return finding;
+}
+
+}  // namespace
+
+Findings out_of_bounds(const KernelFacts& kernel) {
+  // Of the copies that unrolling made, only some may have a requirement that can be stated.
+  const auto cause_of = [&](const AccessFacts& access) {
+    return std::pair(kernel.locate(access.site).source, access.object);
+  };
+  std::map<std::pair<SourceLine, std::string>, std::vector<analysis::Requirement>> needs;
+  for (const Overrun& overrun : kernel.overruns) {
+    const AccessFacts& access = kernel.accesses[overrun.access];
+    auto& of_line = needs[cause_of(access)];
+    for (const analysis::Requirement& need : access.bounds.needs) require(of_line, need);
+  }
+  Findings findings;
+  for (const Overrun& overrun : kernel.overruns) {
+    // The math library indexes its tables and its stack by the exponent of a float.
+    const AccessFacts& access = kernel.accesses[overrun.access];
+    if (!access.in_math_library) findings.push_back(finding_for(kernel, overrun, needs[cause_of(access)]));
+  }
+  return findings;
+}
+
+}  // namespace wideload::rules

@@ -1,0 +1,156 @@
+#include "rules/out_of_bounds/witness.h"
+
+namespace wideload::analysis {
+namespace {
+
+constexpr int max_loops_tried = 2;
+constexpr std::ptrdiff_t max_copies_apart = 12;
+
+}  // namespace
+
+StraySearch::StraySearch(Context& context, const Access& access, int bytes)
+    : context_(context),
+      graph_(context.graph),
+      access_(access),
+      bytes_(bytes),
+      is_outside_(graph_.negation(context.is_inside_its_array(access.address, bytes))) {}
+
+std::optional<Stray> StraySearch::look(const Scenario& scenario, Threads threads) {
+  if (threads != Threads::all && scenario.position.warp != 0) return std::nullopt;
+  Warp& warp = context_.warps[scenario];
+  LaneMask lanes = warp.passing(is_outside_) & (threads == Threads::first ? 1 : all_lanes);
+  if (lanes != 0) lanes &= warp.passing(access_.guard);
+  return lanes == 0 ? std::nullopt : std::optional(Stray{scenario, first_lane(lanes)});
+}
+
+std::optional<Stray> StraySearch::find(const ptx::Dimensions& shape, Threads threads) {
+  Scenario scenario{.shape = shape, .purpose = Purpose::witness};
+  std::vector<Position> positions{{}};
+  for (int loop = access_.loop, tried = 0; loop >= 0 && tried < max_loops_tried;
+       loop = graph_.loops[loop].outer, ++tried) {
+    if (loop > graph_[access_.address].loop) continue;
+    positions.push_back({.loop = loop, .iteration = Position::last_iteration});
+    positions.push_back({.loop = loop, .iteration = 1});
+  }
+  for (const int seed : {0, 1}) {
+    scenario.inputs.seed = seed;
+    for (const int warp : {0, scenario.last_warp()}) {
+      for (const Position& position : positions) {
+        scenario.position = position;
+        scenario.position.warp = warp;
+        if (auto stray = look(scenario, threads)) return stray;
+      }
+    }
+  }
+  return std::nullopt;
+}
+
+std::optional<Stray> StraySearch::solve(const ptx::Dimensions& shape, Threads threads, const Inputs& from) {
+  Aim aim{.predicate = graph_.both(access_.guard, is_outside_), .loop = access_.loop, .freedoms = 0};
+  std::vector<Scenario> starts{{shape, from, {}, Purpose::witness}};
+  if (access_.loop >= 0)
+    starts.push_back(
+        {shape, from, {.loop = access_.loop, .iteration = Position::last_iteration}, Purpose::witness});
+  for (const Scenario& start : starts) {
+    if (auto stray = look(start, threads)) return stray;
+  }
+  starts.resize(1);
+  const auto solved = context_.solver.solve(aim, starts);
+  return solved ? look(*solved, threads) : std::nullopt;
+}
+
+bool StraySearch::some_warp_strays(Scenario scenario) {
+  for (scenario.position.warp = 0; scenario.position.warp <= scenario.last_warp(); ++scenario.position.warp) {
+    if (look(scenario, Threads::all)) return true;
+  }
+  return false;
+}
+
+// Which copy of an unrolled access takes the last index hangs on the block's size.
+std::vector<StraySearch> StraySearch::copies_of_the_line() {
+  const LineTable& lines = context_.program.module.lines;
+  const std::vector<SourceLine> line = lines.trace(access_.instruction->source);
+  const std::vector<int>& all = context_.accesses_to(graph_[access_.address].known.origin.root);
+  const auto here = std::ranges::lower_bound(all, &access_ - context_.program.accesses.data());
+  std::vector<StraySearch> copies;
+  for (auto at = here - std::min(here - all.begin(), max_copies_apart);
+       at != all.end() && at - here < max_copies_apart; ++at) {
+    const Access& other = context_.program.accesses[*at];
+    if (other.operand.bytes == access_.operand.bytes && lines.trace(other.instruction->source) == line)
+      copies.emplace_back(context_, other, bytes_);
+  }
+  return copies;
+}
+
+bool StraySearch::holds_for_any_shape(const Stray& stray) {
+  const bool is_first = stray.lane == 0 && stray.scenario.position.warp == 0;
+  if (!hangs_on_the_shape()) return is_first;
+
+  std::vector<StraySearch> copies = copies_of_the_line();
+  const auto strays_in = [&](const ptx::Dimensions& shape) {
+    Scenario other = stray.scenario;
+    other.shape = shape;
+    if (some_warp_strays(other)) return true;
+    return std::ranges::any_of(copies, [&](StraySearch& copy) {
+      other.position.loop = copy.access_.loop;
+      other.position.iteration = copy.access_.loop < 0 ? 0 : Position::last_iteration;
+      return copy.some_warp_strays(other);
+    });
+  };
+  // What is left to other threads in a large block falls to the only thread in the smallest.
+  return (is_first || strays_in({1})) && std::ranges::all_of(other_shapes(context_.program), strays_in);
+}
+
+bool StraySearch::hangs_on_the_shape() const {
+  return graph_[access_.address].has(from_shape) || graph_[access_.guard].has(from_shape);
+}
+
+bool StraySearch::is_clamped(const Stray& stray, Value leaf) {
+  if (access_.loop < 0 || graph_[leaf].width < 32 ||
+      std::ranges::count(leaves_of(graph_, {graph_.loops[access_.loop].continues}), leaf) == 0)
+    return false;
+  const auto furthest_at = [&](u64 value) -> std::optional<u64> {
+    Scenario scenario = stray.scenario;
+    scenario.inputs = scenario.inputs.with(leaf, value);
+    scenario.position.loop = access_.loop;
+    scenario.position.iteration = Position::last_iteration;
+    Warp& warp = context_.warps[scenario];
+    const bool strays = has_lane(warp.passing(access_.guard) & warp.passing(is_outside_), stray.lane);
+    return strays ? std::optional(warp[access_.address][stray.lane]) : std::nullopt;
+  };
+  // A remainder of the input would differ between these two.
+  constexpr u64 large = 1 << 22, larger = 3 * large - 1;
+  const auto furthest = furthest_at(large);
+  const u64 root = context_.warps[stray.scenario][graph_[access_.address].known.origin.root][stray.lane];
+  return furthest && furthest == furthest_at(larger) && ((*furthest - root) & low_mask(32)) < large;
+}
+
+// A test that lets the witness through in any launch that does some work: a bound on the whole grid, such
+// as `blockIdx.x * blockDim.x + threadIdx.x < n`, or one that the smallest sizes pass, such as `k > 0`.
+bool StraySearch::is_mere_gate(Literal test, const Stray& stray) {
+  const Node& node = graph_[test.condition];
+  if (node.has(from_data) || !graph_.encloses(node.loop, access_.loop)) return false;
+  if (node.has(from_thread) && node.has(from_block) && is_ordering(node.op)) return true;
+  Scenario smallest = stray.scenario;
+  smallest.inputs = {Inputs::Kind::ones};
+  const bool passes = has_lane(context_.warps[smallest][test.condition].where(test.holds), stray.lane);
+  return passes && (is_ordering(node.op) || !node.has(from_parameter) || graph_[node.b].is(0));
+}
+
+std::vector<Value> StraySearch::limiting_leaves(const Stray& stray) {
+  std::vector<Value> limiting{access_.address};
+  for (const Literal& test : literals_of(graph_, access_.guard, from_run_time)) {
+    if (!is_mere_gate(test, stray)) limiting.push_back(test.condition);
+  }
+  if (const int loop = stray.scenario.position.loop; loop >= 0)
+    limiting.push_back(graph_.loops[loop].continues);
+  std::vector<Value> leaves = leaves_of(graph_, limiting);
+  // A test of floats has no leaves of its own.
+  const auto is_opaque = [&](Value value) {
+    return graph_[value].has(from_run_time) && leaves_of(graph_, {value}).empty();
+  };
+  std::ranges::copy_if(limiting, std::back_inserter(leaves), is_opaque);
+  return leaves;
+}
+
+}  // namespace wideload::analysis

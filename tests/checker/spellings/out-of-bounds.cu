@@ -1,0 +1,184 @@
+#include <cstdint>
+
+__device__ int gid() { return blockIdx.x * blockDim.x + threadIdx.x; }
+__device__ void publish(float* out, const float* tile) {
+  __syncthreads();
+  out[gid()] = tile[0] + tile[blockIdx.x % 8];
+}
+
+// The first thread is in every block.
+__global__ void left_neighbour(const float* in, float* out) {
+  __shared__ float row[256];
+  row[threadIdx.x] = in[gid()];
+  __syncthreads();
+  out[gid()] = row[int(threadIdx.x) - 1];  // expect: error out-of-bounds
+}
+__global__ void tested_left_neighbour(const float* in, float* out) {
+  __shared__ float row[256];
+  row[threadIdx.x] = in[gid()];
+  __syncthreads();
+  if (threadIdx.x > 0) out[gid()] = row[threadIdx.x - 1];
+}
+__global__ void mirrored_one_too_far(const float* in, float* out, int n) {
+  __shared__ float row[128];
+  if (gid() >= n) return;
+  row[128 - threadIdx.x] = in[gid()];  // expect: error out-of-bounds
+  publish(out, row);
+}
+__global__ void loop_to_the_size(const float* in, float* out) {
+  __shared__ float table[1000];
+#pragma unroll 1
+  for (int i = threadIdx.x; i <= 1024; i += 128) table[i] = in[i];  // expect: error out-of-bounds
+  publish(out, table);
+}
+__global__ void loop_below_the_size(const float* in, float* out) {
+  __shared__ float table[1000];
+  for (int i = threadIdx.x; i < 1000; i += blockDim.x) table[i] = in[i];
+  publish(out, table);
+}
+__global__ void in_a_loop_over_tiles(const float* in, float* out, int tiles) {
+  __shared__ float row[256];
+#pragma unroll 1
+  for (int t = 0; t < tiles; ++t) {
+    row[int(threadIdx.x) - 2] = in[t * 256 + threadIdx.x];  // expect: error out-of-bounds
+    publish(out, row);
+  }
+}
+__global__ void behind_a_null_pointer(const float* in, const float* weights, float* out) {
+  __shared__ float row[64];
+  if (weights == nullptr) row[64 + threadIdx.x] = in[gid()];  // expect: error out-of-bounds
+  publish(out, row);
+}
+__constant__ float taps[9];
+__global__ void constant_table(const float* in, float* out) {
+  float sum = 0;
+#pragma unroll 1
+  for (int k = 0; k <= 9; ++k) sum += taps[k] * in[gid() + k];  // expect: error out-of-bounds
+  out[gid()] = sum;
+}
+__global__ void whole_constant_table(const float* in, float* out) {
+  float sum = 0;
+#pragma unroll 1
+  for (int k = 0; k < 9; ++k) sum += taps[k] * in[gid() + k];
+  out[gid()] = sum;
+}
+
+// Other threads count where the kernel shows that it has them.
+__global__ void sized_for_its_launch(const float* in, float* out) {
+  __shared__ float row[16];
+  row[threadIdx.x] = in[gid()];
+  publish(out, row);
+}
+__global__ void square_of_any_block(const float* in, float* out) {
+  __shared__ float tile[16][16];
+  tile[threadIdx.y][threadIdx.x] = in[threadIdx.y * 16 + threadIdx.x];
+  publish(out, tile[0]);
+}
+__global__ void indexed_by_lane(const float* in, float* out) {
+  __shared__ float totals[8];
+  totals[threadIdx.x % 32] = in[gid()];  // expect: warning out-of-bounds
+  publish(out, totals);
+}
+__global__ void __launch_bounds__(256) indexed_by_warp(const float* in, float* out) {
+  __shared__ float totals[8];
+  if (threadIdx.x % 32 == 0) totals[threadIdx.x / 32] = in[gid()];
+  publish(out, totals);
+}
+__global__ void __launch_bounds__(512) too_few_warps(const float* in, float* out) {
+  __shared__ float totals[8];
+  if (threadIdx.x % 32 == 0) totals[threadIdx.x / 32] = in[gid()];  // expect: warning out-of-bounds
+  publish(out, totals);
+}
+__global__ void __launch_bounds__(256) halo_without_room(const float* in, float* out) {
+  __shared__ float row[256];
+  row[threadIdx.x + 1] = in[gid()];  // expect: warning out-of-bounds
+  publish(out, row);
+}
+__global__ void __launch_bounds__(256) reduction(const float* in, float* out) {
+  __shared__ float sums[256];
+  sums[threadIdx.x] = in[gid()];
+  for (unsigned s = blockDim.x / 2; s > 0; s >>= 1) {
+    __syncthreads();
+    if (threadIdx.x < s) sums[threadIdx.x] += sums[threadIdx.x + s];
+  }
+  publish(out, sums);
+}
+__global__ void last_of_the_block(const float* in, float* out) {
+  __shared__ float row[64];
+  row[blockDim.x - 1 - threadIdx.x] = in[gid()];
+  publish(out, row);
+}
+
+// An input of which the kernel says nothing is a contract. One that it tests is expected.
+__global__ void serial_count(const float* in, float* out, int count) {
+  __shared__ float kept[100];
+  if (threadIdx.x == 0) {
+    for (int k = 0; k < count; ++k) kept[k] = in[k];  // expect: note out-of-bounds
+  }
+  publish(out, kept);
+}
+__global__ void filter_of_any_radius(const float* in, float* out, int radius) {
+  float sum = 0;
+#pragma unroll 1
+  for (int k = -radius; k <= radius; ++k)
+    sum += taps[k + radius] * in[gid() + k];  // expect: note out-of-bounds
+  out[gid()] = sum;
+}
+__global__ void clamped_count(const float* in, float* out, int count) {
+  __shared__ float kept[512];
+  for (int k = threadIdx.x; k < min(count, 512); k += blockDim.x) kept[k] = in[k];
+  publish(out, kept);
+}
+__global__ void clamped_too_high(const float* in, float* out, int count) {
+  __shared__ float kept[512];
+  for (int k = threadIdx.x; k < min(count, 1024); k += blockDim.x)
+    kept[k] = in[k];  // expect: warning out-of-bounds
+  publish(out, kept);
+}
+__global__ void refuses_too_little(const float* in, float* out, int count) {
+  __shared__ float kept[512];
+  if (count > 600) return;
+  for (int k = threadIdx.x; k < count; k += blockDim.x) kept[k] = in[k];  // expect: warning out-of-bounds
+  publish(out, kept);
+}
+__global__ void histogram(const int* values, float* out) {
+  __shared__ float bins[64];
+  atomicAdd(bins + values[gid()], 1);  // expect: note out-of-bounds
+  publish(out, bins);
+}
+__global__ void histogram_to_the_size(const int* values, float* out) {
+  __shared__ float bins[64];
+  const int value = values[gid()];
+  if (value >= 0 && value <= 64) atomicAdd(bins + value, 1);  // expect: warning out-of-bounds
+  publish(out, bins);
+}
+__global__ void histogram_below_the_size(const int* values, float* out) {
+  __shared__ float bins[64];
+  const int value = values[gid()];
+  if (value >= 0 && value < 64) atomicAdd(bins + value, 1);
+  publish(out, bins);
+}
+__global__ void clamped_to_the_size(const int* values, float* out) {
+  __shared__ float bins[64];
+  atomicAdd(bins + max(0, min(values[gid()], 64)), 1);  // expect: warning out-of-bounds
+  publish(out, bins);
+}
+__global__ void histogram_of_bytes(const uint8_t* values, float* out) {
+  __shared__ float bins[256];
+  atomicAdd(bins + values[gid()], 1);
+  publish(out, bins);
+}
+__global__ void own_array(const float* in, float* out, int count, unsigned pick) {
+  float best[16] = {};
+#pragma unroll 1
+  for (int k = 0; k < count; ++k) best[k] = in[k];  // expect: note out-of-bounds, note local-memory
+  out[gid()] = best[pick % 16];                     // expect: note local-memory
+}
+__global__ void index_of_its_own(const float* in, float* out) {
+  __shared__ float kept[32];
+  __shared__ int at;
+  if (threadIdx.x == 0) at = blockIdx.x % 32;
+  __syncthreads();
+  kept[at] = in[gid()];
+  publish(out, kept);
+}
