@@ -24,20 +24,9 @@ struct Comparison {
 inline const std::map<std::string_view, std::string_view> regression_kinds{
     {"narrowed", "An access that is narrower than it was."},
     {"vanished", "A wide access that is no longer there."},
+    {"unjudged", "An access that was judged, and no longer is."},
     {"new-requirement", "A condition that callers did not have to meet before."}};
 
 Comparison compare(const Kernels& before, const Kernels& after);
-
-/// The findings that a baseline has accepted.
-class Accepted {
- public:
-  /// Refers to `kernels`.
-  explicit Accepted(const Kernels& kernels);
-
-  rules::Findings new_findings(const Kernel& kernel) const;
-
- private:
-  std::multimap<std::string, const Kernel*> by_family_;
-};
 
 }  // namespace wideload::baseline

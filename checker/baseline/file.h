@@ -1,5 +1,5 @@
-// A baseline on disk. Every later release reads the versions before it: tests/checker/data/version1 holds
-// one.
+// A baseline on disk. Every later release reads the versions before it: tests/checker/data holds one of
+// each.
 #pragma once
 
 #include <string>
@@ -8,10 +8,15 @@
 
 namespace wideload::baseline {
 
+Kernels parse_baseline(std::string_view text);
+
+/// Sorted, with one fact on each line.
+std::string baseline_text(const Kernels& kernels);
+
 /// Throws an Error that names the file.
 Kernels read_baseline(const std::string& path);
 
-/// Sorted, with one fact on each line. Refuses to replace a file that is no baseline.
+/// Refuses to replace a file that is no baseline.
 void write_baseline(const std::string& path, const Kernels& kernels);
 
 }  // namespace wideload::baseline

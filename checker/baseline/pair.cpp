@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <functional>
 
+#include "baseline/renaming.h"
 #include "support/text.h"
 
 namespace wideload::baseline {
@@ -10,37 +11,33 @@ namespace {
 
 constexpr int widest_scalar = 4;
 
-// Whole words, and each other character by itself.
-std::vector<std::string> tokens_of(std::string_view text) {
-  std::vector<std::string> tokens;
-  for (const char c : text) {
-    if (tokens.empty() || !is_word(c) || !is_word(tokens.back().back())) tokens.emplace_back();
-    tokens.back() += c;
-  }
-  return tokens;
+using analysis::Expression;
+using analysis::Requirement;
+
+Expression without_indices(const Expression& expression) {
+  if (expression.operands().empty()) return expression;
+  std::vector<Expression> operands;
+  operands.reserve(expression.operands().size());
+  for (const Expression& operand : expression.operands()) operands.push_back(without_indices(operand));
+  if (expression.kind() == Expression::Kind::element) operands[1] = Expression::unknown();
+  return Expression::of(expression.kind(), std::move(operands));
 }
 
-// A parameter that has another name in the same place was renamed, or one side lacks its source.
-Kernel renamed(Kernel kernel, const std::vector<std::string>& names) {
-  if (kernel.parameters.size() != names.size()) return kernel;
-  const auto rename = [&](std::string& text) {
-    std::vector<std::string> tokens = tokens_of(text);
-    for (std::string& token : tokens) {
-      const auto parameter = std::ranges::find(kernel.parameters, token);
-      if (parameter != kernel.parameters.end() && std::ranges::count(names, token) == 0)
-        token = names[parameter - kernel.parameters.begin()];
-    }
-    text = join(tokens, "");
+Requirement without_indices(const Requirement& need) {
+  const Expression quantity = without_indices(need.quantity);
+  return need.kind == Requirement::Kind::bound
+             ? Requirement::bound(quantity, need.limit)
+             : Requirement::congruence(quantity, need.modulus, need.remainder);
+}
+
+// Version 1 cut every quantity off at the third level, so only the names above that can be compared.
+bool may_have_been_cut_from(const Requirement& old, const Requirement& now) {
+  const std::function<bool(const Expression&)> is_cut = [&](const Expression& part) {
+    if (part.kind() == Expression::Kind::element) return is_cut(part.operands()[0]);
+    return part.kind() == Expression::Kind::unknown || std::ranges::any_of(part.operands(), is_cut);
   };
-  for (Access& access : kernel.accesses) rename(access.object);
-  for (Finding& known : kernel.findings) rename(known.finding.subject);
-  for (analysis::Requirement& requirement : kernel.requirements) {
-    requirement = requirement.substituted([&](std::string name) {
-      rename(name);
-      return analysis::Expression::symbol(name);
-    });
-  }
-  return kernel;
+  return is_cut(old.quantity) && old.modulus % now.modulus == 0 &&
+         std::ranges::includes(now.quantity.symbols(), old.quantity.symbols());
 }
 
 std::set<std::string> objects_of(const Kernel& kernel) {
@@ -88,7 +85,7 @@ std::vector<std::pair<Item, Item>> take_pairs(std::vector<Item>& before, std::ve
 }  // namespace
 
 Pair::Pair(const Kernel& before, const Kernel& after)
-    : before_(renamed(before, after.parameters)),
+    : before_(in_names_of(before, after)),
       after_(after),
       objects_before_(objects_of(before_)),
       objects_after_(objects_of(after)) {}
@@ -161,19 +158,64 @@ std::vector<WidthChange> Pair::width_changes() const {
   return changes;
 }
 
-std::vector<analysis::Requirement> Pair::new_requirements() const {
+bool Pair::was_required(const Requirement& now) const {
+  if (implies(before_.requirements, now)) return true;
+  const bool is_version1 = before_.version == 1;
+  if (is_version1 && now.kind == Requirement::Kind::bound) return true;
+
+  // An index that cannot be stated, as that of a loop, may be any other.
+  const bool is_vague = now.quantity.has(Expression::Kind::unknown);
+  std::vector<Requirement> vague;
+  for (const Requirement& old : before_.requirements) {
+    if (is_version1 && may_have_been_cut_from(old, now)) return true;
+    if (is_vague || old.quantity.has(Expression::Kind::unknown)) vague.push_back(without_indices(old));
+  }
+  return implies(vague, without_indices(now));
+}
+
+std::vector<Requirement> Pair::new_requirements() const {
   if (!before_.has_ptx) return {};
-  std::vector<analysis::Requirement> added = after_.requirements;
-  std::erase_if(added, [&](const analysis::Requirement& now) {
-    return std::ranges::any_of(before_.requirements, [&](analysis::Requirement old) {
-      // Compilers order the terms of a sum or a product as they like.
-      if (std::ranges::is_permutation(tokens_of(old.quantity.operand_text()),
-                                      tokens_of(now.quantity.operand_text())))
-        old.quantity = now.quantity;
-      return implies({&old, 1}, now);
-    });
-  });
+  std::vector<Requirement> added = after_.requirements;
+  std::erase_if(added, [&](const Requirement& now) { return now.follows_from_type || was_required(now); });
   return added;
+}
+
+// A line that is open now must not be one that was, and one that was judged must be missing.
+std::vector<LostAnswer> Pair::lost_answers() const {
+  if (before_.version == 1 || before_.has_lines != after_.has_lines) return {};
+  std::set<analysis::Question> questions;
+  for (const Access& access : after_.accesses) {
+    for (const auto& [question, reason] : access.open) questions.insert(question);
+  }
+  // An address that is no longer followed may have lost its space too.
+  const auto alike = [&](const Access& old, const Access& now) {
+    return split(old.kind, ' ').front() == split(now.kind, ' ').front() &&
+           is_same_object(old.object, now.object);
+  };
+  const auto same = [&](const Access& old, const Access& now) {
+    return old.code == now.code && alike(old, now);
+  };
+  std::vector<LostAnswer> lost;
+  for (const analysis::Question question : questions) {
+    std::vector<Access> was_open, was_judged, open, judged;
+    for (const Access& old : before_.accesses)
+      (old.open.contains(question) ? was_open : was_judged).push_back(old);
+    for (const Access& now : after_.accesses) (now.open.contains(question) ? open : judged).push_back(now);
+    const auto take_lost = [&](auto matches) {
+      take_pairs(was_open, open, matches);
+      take_pairs(was_judged, judged, matches);
+      for (auto& [old, now] : take_pairs(was_judged, open, matches))
+        lost.push_back({std::move(now), question});
+    };
+    take_lost(same);
+    take_lost(alike);
+  }
+  return lost;
+}
+
+bool Pair::hides_accesses_in_calls() const {
+  return before_.version > 1 && after_.open_calls > before_.open_calls &&
+         after_.accesses.size() < before_.accesses.size();
 }
 
 bool Pair::is_compiled_alike(const std::string& code) const {

@@ -15,6 +15,12 @@ struct WidthChange {
   std::optional<Access> after;
 };
 
+/// An access of which a question was answered, and is now left open.
+struct LostAnswer {
+  Access access;
+  analysis::Question question;
+};
+
 class Pair {
  public:
   Pair(const Kernel& before, const Kernel& after);
@@ -22,10 +28,15 @@ class Pair {
   std::vector<WidthChange> width_changes() const;
   std::vector<analysis::Requirement> new_requirements() const;
   std::vector<Finding> new_findings() const;
+  std::vector<LostAnswer> lost_answers() const;
+
+  /// Whether accesses went where more calls are not followed.
+  bool hides_accesses_in_calls() const;
 
  private:
   bool is_same_object(const std::string& before, const std::string& after) const;
   std::vector<WidthChange> changes_by_line() const;
+  bool was_required(const analysis::Requirement& now) const;
   bool is_compiled_alike(const std::string& code) const;
 
   Kernel before_;  ///< With its parameters renamed to those of `after_`.

@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include <filesystem>
+#include <functional>
+#include <set>
 #include <tuple>
 
 #include "model/signature.h"
@@ -25,21 +27,66 @@ std::string code_at(const Location& at, input::Sources& sources) {
                        : printable(sources.line(at.library_line.value_or(at.source)).substr(0, longest_code));
 }
 
+// The instructions of one line for one object. Unrolling makes more of them, so a question counts as open
+// only where it is open for all.
+struct Line {
+  Access widest;
+  int instructions = 0;
+  std::map<analysis::Question, std::pair<analysis::Reason, int>> open;
+};
+
 std::vector<Access> accesses_of(const analysis::KernelFacts& facts, input::Sources& sources) {
-  std::map<std::tuple<std::string, std::string, SourceLine, std::vector<SourceLine>>, Access> sites;
-  for (const analysis::AccessFacts& access : facts.accesses) {
+  std::map<std::tuple<std::string, std::string, SourceLine, std::vector<SourceLine>>, Line> lines;
+  std::vector<Line*> line_of(facts.accesses.size());
+  for (std::size_t index = 0; index < facts.accesses.size(); ++index) {
+    const analysis::AccessFacts& access = facts.accesses[index];
     const auto kind = kind_of(access.direction, access.known_space());
-    if (!kind || access.sass_bytes == 0) continue;
+    if (!kind || access.sass_bytes == 0 || access.is_next_row) continue;
     const Location at = facts.locate(access.site);
-    Access& site = sites[{*kind, access.object,
-                          at.is_guessed ? SourceLine{} : at.library_line.value_or(at.source), at.callers}];
-    if (access.sass_bytes > site.bytes)
-      site = {*kind, access.object, code_at(at, sources), access.sass_bytes, at};
+    Line& line = lines[{*kind, access.object,
+                        at.is_guessed ? SourceLine{} : at.library_line.value_or(at.source), at.callers}];
+    line_of[index] = &line;
+    ++line.instructions;
+    if (access.sass_bytes > line.widest.bytes)
+      line.widest = {*kind, access.object, code_at(at, sources), access.sass_bytes, at};
+  }
+  for (const analysis::OpenQuestion& open : facts.open_questions) {
+    if (open.access >= 0 && line_of[open.access] != nullptr)
+      ++line_of[open.access]->open.try_emplace(open.question, open.reason, 0).first->second.second;
   }
   std::vector<Access> accesses;
-  accesses.reserve(sites.size());
-  for (auto& [key, site] : sites) accesses.push_back(std::move(site));
+  accesses.reserve(lines.size());
+  for (auto& [key, line] : lines) {
+    for (const auto& [question, why] : line.open) {
+      if (why.second >= line.instructions) line.widest.open.emplace(question, why.first);
+    }
+    accesses.push_back(std::move(line.widest));
+  }
   return accesses;
+}
+
+int open_calls_of(const analysis::KernelFacts& facts) {
+  std::set<SourceLine> lines;
+  for (const analysis::OpenQuestion& open : facts.open_questions) {
+    if (open.question == analysis::Question::calls) lines.insert(facts.locate(open.site).source);
+  }
+  return static_cast<int>(lines.size());
+}
+
+std::map<std::string, int> fields_named_in(const Kernel& kernel,
+                                           const std::vector<analysis::Parameter>& parameters) {
+  std::set<std::string> names;
+  for (const Access& access : kernel.accesses) names.insert(access.object);
+  for (const Finding& known : kernel.findings) names.insert(known.finding.subject);
+  for (const analysis::Requirement& requirement : kernel.requirements)
+    std::ranges::move(requirement.quantity.symbols(), std::inserter(names, names.end()));
+  std::map<std::string, int> offsets;
+  for (const analysis::Parameter& parameter : parameters) {
+    for (const analysis::Parameter& field : parameter.fields) {
+      if (names.contains(field.name)) offsets[field.name] = field.offset;
+    }
+  }
+  return offsets;
 }
 
 }  // namespace
@@ -56,11 +103,12 @@ Kernel record_of(const analysis::KernelFacts& facts, const rules::Verdict& verdi
   for (const analysis::Parameter& parameter : facts.parameters) kernel.parameters.push_back(parameter.name);
   kernel.accesses = accesses_of(facts, sources);
   kernel.requirements = verdict.kernels.front().requirements;
-  std::erase_if(kernel.requirements, [](const auto& requirement) {
-    return requirement.follows_from_type || requirement.is_index_limit();
-  });
+  // Nearly every array has one, and any edit of an index may move it. A cut from 64 bits is a finding.
+  std::erase_if(kernel.requirements, std::mem_fn(&analysis::Requirement::is_index_limit));
+  kernel.open_calls = open_calls_of(facts);
   for (const rules::Finding& finding : verdict.findings)
     kernel.findings.push_back({code_at(finding.location, sources), finding});
+  kernel.fields = fields_named_in(kernel, facts.parameters);
   return kernel;
 }
 

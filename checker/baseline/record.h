@@ -13,6 +13,8 @@
 
 namespace wideload::baseline {
 
+inline constexpr int current_version = 2;
+
 /// The widest access that one source line makes to one object.
 struct Access {
   std::string kind;  ///< "store global"
@@ -20,6 +22,8 @@ struct Access {
   std::string code;  ///< The line's text, if the source is at hand.
   int bytes = 0;
   Location location{};  ///< Not saved.
+  /// What was judged for none of the line's instructions.
+  std::map<analysis::Question, analysis::Reason> open{};
 };
 
 struct Finding {
@@ -31,11 +35,16 @@ struct Kernel {
   std::string name, arch, file;
   bool has_ptx = true, has_lines = true;
   std::vector<std::string> parameters;
+  std::map<std::string, int> fields;  ///< The offsets of those that are named below.
   std::map<std::string, int> widest;  ///< For each kind of access, in the SASS that runs.
   std::vector<Access> accesses;
-  std::vector<analysis::Requirement> requirements;  ///< But for those that the parameters' types promise.
+  std::vector<analysis::Requirement> requirements;
   std::vector<Finding> findings;
-  SourceLine source;  ///< Not saved.
+  int open_calls = 0;  ///< The lines with a call that was not followed.
+  int copies = 1;      ///< How many units hold the same.
+  SourceLine source;   ///< Not saved.
+  /// Of the file that it was read from. Version 1 knew no bounds or open questions.
+  int version = current_version;
 };
 
 using Kernels = std::vector<Kernel>;

@@ -71,6 +71,7 @@ std::variant<Arguments, ExitStatus> parse_arguments(std::vector<std::string> wor
   CLI::App& check = *app.add_subcommand("check", "Report faults");
   add_input_options(check, arguments);
   check.add_flag("--strict", arguments.strict, "Fail on notes too");
+  check.add_flag("--not-judged", arguments.lists_open, "List by line the questions that were left open");
   const std::vector<std::string> formats{"text", "json", "sarif", "github"};
   add_format(check, arguments, formats);
   check.add_option("--baseline", arguments.baseline, "Report only findings that it lacks")->type_name("FILE");

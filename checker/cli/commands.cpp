@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "baseline/accepted.h"
 #include "baseline/compare.h"
 #include "baseline/file.h"
 #include "cli/session.h"
@@ -82,10 +83,30 @@ rules::Verdict verdict_beyond(const baseline::Kernels& known, Survey& survey) {
   return verdict;
 }
 
+baseline::Kernels read_baseline(const std::string& path, Outcome& outcome) {
+  baseline::Kernels kernels = baseline::read_baseline(path);
+  if (!kernels.empty() && kernels.front().version < baseline::current_version) {
+    outcome.remarks.push_back(
+        fmt::format("{}: is of version {}, so what this release is the first to find counts as new; run "
+                    "`wideload baseline` on the accepted code to upgrade it",
+                    path, kernels.front().version));
+  }
+  return kernels;
+}
+
+report::OpenLines open_lines(const Survey& survey) {
+  report::OpenLines all;
+  for (const Examined& kernel : survey.kernels) {
+    for (const auto& [line, count] : kernel.open) all[line] += count;
+  }
+  return all;
+}
+
 Outcome check(const Arguments& arguments, const Session& session) {
   const std::string& path = arguments.baseline.empty() ? session.config().baseline : arguments.baseline;
   const bool has_baseline = !path.empty();
-  const baseline::Kernels known = has_baseline ? baseline::read_baseline(path) : baseline::Kernels{};
+  Outcome outcome;
+  const baseline::Kernels known = has_baseline ? read_baseline(path, outcome) : baseline::Kernels{};
   const input::Needs needs{.sass_without_lines = arguments.sass == "always",
                            .sass = arguments.sass != "never"};
   Survey survey = session.judge(session.request(), needs, has_baseline);
@@ -93,7 +114,8 @@ Outcome check(const Arguments& arguments, const Session& session) {
   const rules::Verdict verdict =
       has_baseline ? verdict_beyond(known, survey) : rules::combine(take_all(survey, &Examined::verdict));
 
-  Outcome outcome{"", survey.errors, survey.remarks};
+  outcome.errors = survey.errors;
+  std::ranges::copy(survey.remarks, std::back_inserter(outcome.remarks));
   for (const auto& [input, count] : survey.without_ptx) {
     outcome.errors.push_back(
         fmt::format("{}: holds no PTX to analyse for {}; build it with -lineinfo, or give its source", input,
@@ -103,11 +125,11 @@ Outcome check(const Arguments& arguments, const Session& session) {
   outcome.has_findings =
       std::ssize(verdict.findings) > (is_strict ? 0 : verdict.count(rules::Severity::note));
   if (arguments.format == "json") {
-    outcome.report = report::check_json(verdict, outcome.errors);
+    outcome.report = report::check_json(verdict, open_lines(survey), outcome.errors);
   } else if (arguments.format != "text") {
     outcome.report = annotations(arguments, verdict.findings, outcome);
   } else if (!verdict.kernels.empty()) {
-    outcome.report = report::check_text(verdict, style());
+    outcome.report = report::check_text(verdict, open_lines(survey), style());
   }
   return outcome;
 }
@@ -145,7 +167,7 @@ baseline::Kernels side_of_diff(project::Request request, const Arguments::Side& 
   const std::filesystem::path only = request.inputs.size() == 1 ? request.inputs.front() : "";
   if ((extension_of(only) == ".json" && only.filename() != project::database_name) ||
       (!only.empty() && only == session.config().baseline)) {
-    baseline::Kernels kernels = baseline::read_baseline(only);
+    baseline::Kernels kernels = read_baseline(only, outcome);
     std::erase_if(kernels, [&](const baseline::Kernel& kernel) {
       return input::is_arch(side.arch) && kernel.arch != side.arch;
     });
@@ -198,7 +220,7 @@ Outcome failed(const Arguments& arguments, const std::string& error) {
   } else if (arguments.format != "json") {
     return outcome;
   } else if (arguments.command == Arguments::Command::check) {
-    outcome.report = report::check_json({}, outcome.errors);
+    outcome.report = report::check_json({}, {}, outcome.errors);
   } else if (arguments.command == Arguments::Command::diff) {
     outcome.report = report::diff_json({}, outcome.errors);
   } else {

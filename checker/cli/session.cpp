@@ -54,8 +54,11 @@ Survey Session::views() const {
 
 Survey Session::judge(const project::Request& request, const input::Needs& needs, bool keeps_records) const {
   return survey(request, config_, needs, [&](const input::Unit& unit) {
-    std::vector<analysis::KernelInventory> inventories;
-    if (needs.inventory) inventories = analysis::take_inventory(unit);
+    std::map<std::string, analysis::KernelInventory> inventories;
+    if (needs.inventory) {
+      for (const analysis::KernelInventory& kernel : analysis::take_inventory(unit))
+        inventories.emplace(kernel.symbol, kernel);
+    }
     input::Sources sources;
     std::vector<Examined> kernels;
     analysis::analyse_each(unit, launches(), [&](const analysis::KernelFacts& facts) {
@@ -64,8 +67,9 @@ Survey Session::judge(const project::Request& request, const input::Needs& needs
       kernel.verdict.add(
           facts, [&](rules::Finding& finding) { return project::fate_of(finding, config_, sources); });
       if (keeps_records) kernel.record = baseline::record_of(facts, kernel.verdict, sources);
-      const auto inventory = std::ranges::find(inventories, facts.symbol, &analysis::KernelInventory::symbol);
-      if (inventory != inventories.end()) baseline::add_widest(kernel.record, *inventory);
+      if (const auto inventory = inventories.find(facts.symbol); inventory != inventories.end())
+        baseline::add_widest(kernel.record, inventory->second);
+      if (arguments_.lists_open) kernel.open = report::open_lines_of(facts);
     });
     return kernels;
   });

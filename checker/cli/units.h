@@ -9,6 +9,7 @@
 #include "analysis/warp_view.h"
 #include "baseline/record.h"
 #include "project/plan.h"
+#include "report/open_lines.h"
 
 namespace wideload::cli {
 
@@ -19,6 +20,7 @@ struct Examined {
   std::vector<analysis::WarpView> views{};
   rules::Verdict verdict{};
   baseline::Kernel record{};
+  report::OpenLines open{};
 };
 
 struct Survey {

@@ -122,11 +122,11 @@ std::string findings_text(const rules::Findings& findings, Style style, std::map
   return text;
 }
 
-std::string check_text(const rules::Verdict& verdict, Style style) {
+std::string check_text(const rules::Verdict& verdict, const OpenLines& open, Style style) {
   std::map<Severity, int> shown;
   std::string text = findings_text(verdict.findings, style, shown);
   text += requirements_text(verdict.kernels, style);
-  return text + totals_text(verdict, std::move(shown));
+  return text + open_lines_text(open, style) + totals_text(verdict, std::move(shown));
 }
 
 }  // namespace wideload::report

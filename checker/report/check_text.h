@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "report/open_lines.h"
 #include "report/style.h"
 #include "rules/verdict.h"
 
@@ -11,7 +12,7 @@ namespace wideload::report {
 std::string findings_text(const rules::Findings& findings, Style style,
                           std::map<rules::Severity, int>& shown);
 
-/// The findings, then each kernel's requirements, then the totals.
-std::string check_text(const rules::Verdict& verdict, Style style);
+/// The findings, then each kernel's requirements, then the open lines and the totals.
+std::string check_text(const rules::Verdict& verdict, const OpenLines& open, Style style);
 
 }  // namespace wideload::report

@@ -94,6 +94,15 @@ Json gap_json(const std::pair<const rules::Gap, int>& gap) {
           {"count", gap.second}};
 }
 
+Json open_line_json(const OpenLines::value_type& entry) {
+  const auto& [line, count] = entry;
+  Json json = line_json(line.source);
+  json.update(gap_json({{line.question, line.reason}, count}));
+  json["access"] = line.access;
+  if (!line.kernel.empty()) json["kernel"] = line.kernel;
+  return json;
+}
+
 }  // namespace
 
 std::string views_json(const std::vector<analysis::WarpView>& views, const std::vector<std::string>& errors) {
@@ -102,7 +111,8 @@ std::string views_json(const std::vector<analysis::WarpView>& views, const std::
                {"summary", {{"failures", errors}}}});
 }
 
-std::string check_json(const rules::Verdict& verdict, const std::vector<std::string>& errors) {
+std::string check_json(const rules::Verdict& verdict, const OpenLines& open,
+                       const std::vector<std::string>& errors) {
   using enum rules::Severity;
   const Json summary{{"kernels", verdict.kernels.size()},
                      {"accesses", verdict.accesses},
@@ -114,10 +124,12 @@ std::string check_json(const rules::Verdict& verdict, const std::vector<std::str
                      {"in_baseline", verdict.known},
                      {"not_judged", array_of(verdict.gaps, gap_json)},
                      {"failures", errors}};
-  return dump({{"version", format_version},
-               {"findings", array_of(verdict.findings, finding_json)},
-               {"kernels", array_of(verdict.kernels, checked_kernel_json)},
-               {"summary", summary}});
+  Json document{{"version", format_version},
+                {"findings", array_of(verdict.findings, finding_json)},
+                {"kernels", array_of(verdict.kernels, checked_kernel_json)},
+                {"summary", summary}};
+  if (!open.empty()) document["not_judged"] = array_of(open, open_line_json);
+  return dump(document);
 }
 
 std::string diff_json(const baseline::Comparison& comparison, const std::vector<std::string>& errors) {

@@ -6,6 +6,7 @@
 #include "analysis/inventory.h"
 #include "analysis/warp_view.h"
 #include "baseline/compare.h"
+#include "report/open_lines.h"
 #include "rules/verdict.h"
 
 namespace wideload::report {
@@ -14,7 +15,8 @@ namespace wideload::report {
 std::string inventory_json(const std::vector<analysis::KernelInventory>& kernels,
                            const std::vector<std::string>& errors);
 std::string views_json(const std::vector<analysis::WarpView>& views, const std::vector<std::string>& errors);
-std::string check_json(const rules::Verdict& verdict, const std::vector<std::string>& errors);
+std::string check_json(const rules::Verdict& verdict, const OpenLines& open,
+                       const std::vector<std::string>& errors);
 std::string diff_json(const baseline::Comparison& comparison, const std::vector<std::string>& errors);
 
 }  // namespace wideload::report

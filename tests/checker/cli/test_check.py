@@ -92,6 +92,21 @@ class Check(Case):
                 [s for s, rule, _ in found(self.warps, *options) if rule == "misaligned"], severities
             )
 
+    def test_open_questions_by_line(self):
+        self.assertNotIn("not_judged", report("check", "data/warps.cu"))
+        listed = report("check", "data/warps.cu", "--not-judged")
+        self.assertIn(
+            (6, "store to out", "data-dependent addresses"),
+            [(n["line"], n["access"], n["reason"]) for n in listed["not_judged"]],
+        )
+        self.assertEqual(
+            *(sum(n["count"] for n in part["not_judged"]) for part in (listed, listed["summary"]))
+        )
+        self.assertIn(
+            "data/warps.cu:6: not judged: sectors and banks of store to out",
+            run("check", "data/warps.cu", "--not-judged").stdout,
+        )
+
     def test_pictures(self):
         self.assert_snapshot("picture.txt", run("inspect", self.warps, "--line", 3, "--block", "32,8").stdout)
         self.assert_snapshot(

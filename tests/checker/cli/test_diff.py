@@ -149,6 +149,72 @@ class Diff(Case):
         compared = report("diff", "data/version1/baseline.json", *options)
         self.assertEqual((compared["findings"], compared["summary"]["kernels"]), ([], 3))
 
+    def test_version_1_still_catches_a_narrowing(self):
+        narrow = (
+            (TESTS / "data/rows.cu")
+            .read_text()
+            .replace("*reinterpret_cast<float4*>(to) = value", "*to = value.x")
+        )
+        done = run("diff", "data/version1/baseline.json", self.write("narrow/rows.cu", narrow))
+        self.assertEqual(done.returncode, 1)
+        self.assertIn("store to rows went from 16 to 4 bytes", done.stdout)
+        self.assertIn("run `wideload baseline`", done.stderr)
+
+    def test_quantities_and_fields_of_both_versions(self):
+        """Each file is as its version first wrote it, for data/quantities.cu. Never update them."""
+        changed = (TESTS / "data/quantities.cu").read_text().replace("a * b + c", "a + b * c")
+        changed = self.write("changed/quantities.cu", changed.replace("m.pitch", "m.rows"))
+        for version in 1, 2:
+            saved = f"data/version{version}/quantities.json"
+            self.assertEqual(regressions(saved, "data/quantities.cu"), [])
+            found = report("diff", saved, changed)["findings"]
+            self.assertEqual(
+                [f["message"].split("ensure ")[1] for f in found], ["(a + b * c) % 4 == 0", "m.rows % 4 == 0"]
+            )
+
+    def changes(self, old, new):
+        return regressions(self.write("one/k.cu", old), self.write("other/k.cu", new))
+
+    def test_a_second_loaded_value(self):
+        old = """__global__ void k(float* p, const int* at) {
+          *(float4*)(p + at[0]) = {}; *(float4*)(p + 4096 + 4 * at[1]) = {}; }"""
+        self.assertEqual(self.changes(old, old.replace("4 * at", "at")), [("k", "new-requirement")])
+
+    def test_an_access_that_stops_being_judged(self):
+        old = "__global__ void k(float* p, const int* at) {\n p[threadIdx.x] = at[threadIdx.x];\n}"
+        scattered = old.replace("p[threadIdx.x]", "p[at[threadIdx.x]]")
+        self.assertEqual(self.changes(old, scattered), [("k", "unjudged")])
+        self.assertEqual(self.changes(scattered, old), [])
+        self.assertEqual(self.changes(old, old.replace("}", "p[at[threadIdx.x]] = 0; }")), [])
+        called = "__global__ void k(float* p, void (*f)(float*)) { f(p); }"
+        self.assertEqual(self.changes(old, called), [("k", "unjudged")])
+
+    def test_instances_and_copies_of_a_headers_kernel(self):
+        header = """template <int N> struct alignas(4 * N) pack { float x[N]; };
+          template <int N> __global__ void packs(float4* to) { ((pack<N>*)to)[threadIdx.x] = {}; }
+          static __global__ void copy(float4* to) { ((pack<WIDTH>*)to)[threadIdx.x] = {}; }
+          void launch(float4* p) { KERNEL<<<1, 32>>>(p); }"""
+        source = self.write("header.cu", header)
+
+        def units(name, kernel, *widths):
+            for index, width in enumerate(widths):
+                flags = [f"-DWIDTH={width}", f"-DKERNEL={kernel}", "-ptx", "-lineinfo"]
+                nvcc(*flags, source, "-o", self.write(f"{name}/{index}.ptx", ""))
+            return self.scratch / name
+
+        wide, mixed, narrow = (
+            units("wide", "copy", 4, 4),
+            units("mixed", "copy", 4, 1),
+            units("low", "copy", 1, 1),
+        )
+        run("baseline", wide, "-o", self.scratch / "wide.json")
+        for sides in (wide, mixed), (self.scratch / "wide.json", mixed), (mixed, narrow):
+            self.assertEqual(regressions(*sides), [("copy", "narrowed")])
+        for sides in (mixed / "0.ptx", mixed), (mixed, mixed / "1.ptx"), (wide, wide / "0.ptx"):
+            self.assertEqual(regressions(*sides), [])
+        replaced = regressions(units("four", "packs<4>", 4), units("one-of", "packs<1>", 4))
+        self.assertEqual(replaced, [("void packs<1>", "narrowed")])
+
     def test_the_configured_baseline_is_the_default(self):
         source = self.write("configured/src/k.cu", (TESTS / "data/rows.cu").read_text())
         self.write("configured/wideload.toml", 'baseline = "accepted"')
@@ -167,7 +233,7 @@ class Diff(Case):
         for content, cause in [
             (whole[:200], "not a whole baseline"),
             (whole.replace('"bytes":16', '"bytes":"wide"'), "not a whole baseline"),
-            (json.dumps(json.loads(whole) | {"version": 2}), "version 2"),
+            (json.dumps(json.loads(whole) | {"version": 3}), "version 3"),
             ("[]", "not a baseline"),
         ]:
             self.assert_refused(run("diff", self.write("bad.json", content), self.saved), "bad.json", cause)

@@ -6,6 +6,8 @@
 #include <string_view>
 
 #include "analysis/kernel.h"
+#include "baseline/compare.h"
+#include "baseline/file.h"
 #include "input/cubin.h"
 #include "input/elf.h"
 #include "model/declared_types.h"
@@ -53,6 +55,10 @@ inline bool feed(std::string_view reader, std::string_view bytes) try {
       std::vector<analysis::Parameter> parameters(function.parameters.size());
       types.describe(function.name, parameters, {});
     }
+  } else if (reader == "baseline") {
+    const baseline::Kernels kernels = baseline::parse_baseline(bytes);
+    baseline::compare(kernels,
+                      baseline::parse_baseline(baseline::baseline_text({kernels.rbegin(), kernels.rend()})));
   } else if (reader == "signature") {
     analysis::family_of(analysis::stable_name(lines[0]));
     analysis::read_signature(lines[0], bytes.size() % 4, bytes);
@@ -60,7 +66,7 @@ inline bool feed(std::string_view reader, std::string_view bytes) try {
     analysis::parse_launch(lines[0], {lines.begin() + 1, lines.end()});
   } else {
     throw std::invalid_argument(
-        "the readers are ptx, sass, cubin, archive, debug-info, signature and launch");
+        "the readers are ptx, sass, cubin, archive, debug-info, baseline, signature and launch");
   }
   return true;
 } catch (const Error&) {
