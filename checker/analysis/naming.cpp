@@ -42,7 +42,17 @@ std::optional<Kind> kind_of(Op op) {
   }
 }
 
+// A parameter that is indexed at run time is reached through its address, as a variable is. Null for others.
+const Parameter* parameter_at(const Program& program, Value address) {
+  const Node& node = program.graph[address];
+  if (node.op != Op::variable) return nullptr;
+  const std::vector<int>& variables = program.kernel.parameters;
+  const auto found = std::ranges::find(variables, static_cast<int>(node.detail));
+  return found == variables.end() ? nullptr : &program.setting.parameters[found - variables.begin()];
+}
+
 std::string name_of_leaf(const Program& program, Value value) {
+  if (const Parameter* parameter = parameter_at(program, value)) return parameter->name;
   const Node& node = program.graph[value];
   if (node.op == Op::variable) {
     const ptx::Variable& variable = program.module.variables[node.detail];
@@ -67,6 +77,19 @@ Expression index_at(const Expression& offset, int element_bytes) {
   return Expression::of(std::move(terms));
 }
 
+// `m.strides[axis]` for the 4 bytes at `4 * axis + 8` of m.
+std::optional<Expression> element_of_field(const Parameter& parameter, const Expression& offset, int bytes) {
+  const std::vector<Expression::Term> terms = offset.terms();
+  const i64 fixed = !terms.empty() && terms.back().atoms.empty() ? terms.back().coefficient : 0;
+  const Parameter* field = parameter.field_at(static_cast<int>(fixed), bytes);
+  if (field == nullptr || !field->name.ends_with(']')) return std::nullopt;
+  const std::string array = field->name.substr(0, field->name.rfind('['));
+  const auto first = std::ranges::find(parameter.fields, array + "[0]", &Parameter::name);
+  if (first == parameter.fields.end()) return std::nullopt;
+  return Expression::of(Kind::element, {Expression::symbol(array),
+                                        index_at(offset - Expression::constant(first->offset), bytes)});
+}
+
 Expression express_to(const Program& program, Value value, int depth, int& nodes_left) {
   const Graph& graph = program.graph;
   const Node& node = graph[value];
@@ -85,6 +108,9 @@ Expression express_to(const Program& program, Value value, int depth, int& nodes
     const Expression start = part(array);
     const int bytes = std::max(node.width / 8, 1);
     const Expression offset = part(node.a) - start + Expression::constant(static_cast<i64>(node.detail));
+    const Parameter* holder = parameter_at(program, array);
+    if (const auto field = holder == nullptr ? std::nullopt : element_of_field(*holder, offset, bytes))
+      return *field;
     return Expression::of(Kind::element, {start, index_at(offset, bytes)});
   }
   if (node.op == Op::add || node.op == Op::sub || node.op == Op::mul) {

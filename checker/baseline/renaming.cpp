@@ -8,28 +8,31 @@
 namespace wideload::baseline {
 namespace {
 
-// "m" for "m.shape[1]".
-std::string parameter_in(const std::string& name) { return name.substr(0, name.find_first_of(".[")); }
+// Whether `name` is `parameter` or a part of it, as "m.shape[1]" is of "m".
+bool is_part_of(const std::string& name, const std::string& parameter) {
+  return name == parameter || name.starts_with(parameter + ".") || name.starts_with(parameter + "[");
+}
 
-std::optional<int> offset_of(const std::string& field, const Kernel& kernel) {
+std::optional<int> offset_of(const std::string& field, const std::string& parameter, const Kernel& kernel) {
   if (const auto named = kernel.fields.find(field); named != kernel.fields.end()) return named->second;
   const std::size_t digits = field.find_last_not_of("0123456789") + 1;
   const auto offset = parse_integer<int>(std::string_view(field).substr(digits));
-  return offset && analysis::name_by_offset(parameter_in(field), *offset) == field ? offset : std::nullopt;
+  return offset && analysis::name_by_offset(parameter, *offset) == field ? offset : std::nullopt;
 }
 
 std::string renamed(const std::string& name, const Kernel& from, const Kernel& to) {
-  std::string parameter = parameter_in(name);
-  const std::string rest = name.substr(parameter.size());
-  const auto place = std::ranges::find(from.parameters, parameter);
-  if (place == from.parameters.end()) return name;
-  if (from.parameters.size() == to.parameters.size() && std::ranges::count(to.parameters, parameter) == 0)
-    parameter = to.parameters[place - from.parameters.begin()];
+  const auto old = std::ranges::find_if(
+      from.parameters, [&](const std::string& parameter) { return is_part_of(name, parameter); });
+  if (old == from.parameters.end()) return name;
+  const bool is_renamed =
+      from.parameters.size() == to.parameters.size() && std::ranges::count(to.parameters, *old) == 0;
+  const std::string& parameter = is_renamed ? to.parameters[old - from.parameters.begin()] : *old;
 
-  const std::optional<int> offset = offset_of(name, from);
-  if (!offset || to.fields.contains(parameter + rest)) return parameter + rest;
+  std::string same_path = parameter + name.substr(old->size());
+  const std::optional<int> offset = offset_of(name, *old, from);
+  if (!offset || to.fields.contains(same_path)) return same_path;
   for (const auto& [field, at] : to.fields) {
-    if (at == *offset && parameter_in(field) == parameter) return field;
+    if (at == *offset && is_part_of(field, parameter)) return field;
   }
   return analysis::name_by_offset(parameter, *offset);
 }

@@ -162,6 +162,15 @@ class Types {
   const ptx::DebugInfo& info_;
 };
 
+// The members of a pack all have its name, so they become `inputs[0]`, `inputs[1]` and so on.
+std::string name_among(const std::vector<const DebugEntry*>& parameters, std::size_t index) {
+  const std::string& name = parameters[index]->name;
+  if (name.empty()) return fmt::format("arg{}", index);
+  if (std::ranges::count(parameters, name, &DebugEntry::name) == 1) return name;
+  return fmt::format("{}[{}]", name,
+                     std::ranges::count(std::span(parameters).first(index), name, &DebugEntry::name));
+}
+
 }  // namespace
 
 DeclaredTypes::DeclaredTypes(ptx::DebugInfo info) : info_(std::move(info)) {
@@ -184,10 +193,7 @@ void DeclaredTypes::describe(std::string_view symbol, std::vector<Parameter>& pa
   }
   if (declared.size() != parameters.size()) return;
   for (std::size_t index = 0; index < declared.size(); ++index) {
-    const std::string& name = declared[index]->name;
-    // The members of a pack all have its name.
-    const bool is_own = !name.empty() && std::ranges::count(declared, name, &DebugEntry::name) == 1;
-    Parameter described = types.parameter(is_own ? name : fmt::format("arg{}", index), declared[index]->type,
+    Parameter described = types.parameter(name_among(declared, index), declared[index]->type,
                                           index < pointee_alignments.size() ? pointee_alignments[index] : 0);
     // The symbol spells a type with its namespaces.
     if (described.is_pointer == parameters[index].is_pointer && !parameters[index].type.empty())

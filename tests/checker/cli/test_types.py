@@ -33,6 +33,14 @@ __global__ void nested(float* p, matrix m) {
   *(float2*)(p + m.rows) = {};
   *(float2*)(p + m.u) = {};
 }
+struct peers { int count; float* to[4]; int at[4]; };
+__global__ void indexed(const __grid_constant__ peers all, float* p, int rank) {
+  *(float2*)(p + all.at[rank]) = {};
+}
+template <class... Steps> __global__ void variadic(float* p, Steps... steps) {
+  ((*(float2*)(p + steps) = {}), ...);
+}
+template __global__ void variadic(float*, int, long);
 KERNEL(macro) { *(float4*)(made + step) = {}; }
 template <class F> __global__ void apply(F f, loose* p) { f(p); }
 void launch(int at) {
@@ -87,6 +95,8 @@ class Types(Case):
                         "m.rows % 2 == 0",
                         "m.u % 2 == 0",
                     },
+                    "indexed": {"p % 8 == 0!", "all.at[rank] % 2 == 0"},
+                    "variadic": {"p % 8 == 0!", "steps[0] % 2 == 0", "steps[1] % 2 == 0"},
                     "macro_kernel": {"made % 16 == 0!", "step % 4 == 0"},
                     "apply": {"p % 8 == 0!", "f.at % 2 == 0"},
                 },
