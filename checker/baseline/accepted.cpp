@@ -15,9 +15,9 @@ Accepted::Accepted(const Kernels& kernels) {
     for (std::size_t way = 0; way < identities.size(); ++way)
       by_identity_[way].emplace(identities[way](kernel), &kernel);
     const std::string family = analysis::family_of(kernel.name);
-    for (const auto& [code, finding] : kernel.findings) {
-      rules::Severity& worst = worst_on_line_[{family, code, finding.rule}];
-      worst = std::max(worst, finding.severity);
+    for (const Finding& known : kernel.findings) {
+      rules::Severity& worst = worst_on_line_[{family, known.code, known.finding.rule}];
+      worst = std::max(worst, known.finding.severity);
     }
   }
 }

@@ -7,7 +7,6 @@
 
 #include "baseline/accepted.h"
 #include "baseline/pair.h"
-#include "baseline/version1.h"
 #include "model/signature.h"
 #include "support/text.h"
 
@@ -94,12 +93,7 @@ void compare_code(const Kernel& before, const Kernel& after, rules::Findings& wo
 void compare_findings(const Kernel& before, const Kernel& after, rules::Findings& worse,
                       std::vector<std::string>& better) {
   if (before.has_ptx != after.has_ptx) return;
-  for (Finding& added : Pair(before, after).new_findings()) {
-    // What the old release did not look for may have been there all along. A fault is told all the same.
-    const bool is_unknown = before.version == 1 && !was_rule_in_version1(added.finding.rule);
-    if (!is_unknown || added.finding.severity > rules::Severity::note)
-      worse.push_back(std::move(added.finding));
-  }
+  for (Finding& added : Pair(before, after).new_findings()) worse.push_back(std::move(added.finding));
   for (const Finding& gone : Pair(after, before).new_findings())
     better.push_back("no longer found: " + gone.finding.message);
 }

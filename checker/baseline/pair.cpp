@@ -161,7 +161,7 @@ std::vector<WidthChange> Pair::width_changes() const {
 bool Pair::was_required(const Requirement& now) const {
   if (implies(before_.requirements, now)) return true;
   const bool is_version1 = before_.version == 1;
-  if (is_version1 && now.kind == Requirement::Kind::bound) return true;
+  if (is_version1 && implies(after_.beyond_version1, now)) return true;
 
   // An index that cannot be stated, as that of a loop, may be any other.
   const bool is_vague = now.quantity.has(Expression::Kind::unknown);
@@ -241,6 +241,7 @@ std::vector<Finding> Pair::new_findings() const {
   take_pairs(before, added, covers);
   const bool by_line = before_.has_lines && after_.has_lines;
   std::erase_if(added, [&](const Finding& now) {
+    if (before_.version == 1 && now.is_beyond_version1) return true;
     if (!by_line)
       return std::ranges::any_of(before_.findings, [&](const Finding& old) { return covers(old, now); });
     // Unrolling shows neighbours that were as narrow before.

@@ -7,6 +7,7 @@
 #include <set>
 #include <tuple>
 
+#include "baseline/version1.h"
 #include "model/signature.h"
 #include "support/text.h"
 
@@ -109,6 +110,7 @@ Kernel record_of(const analysis::KernelFacts& facts, const rules::Verdict& verdi
   for (const rules::Finding& finding : verdict.findings)
     kernel.findings.push_back({code_at(finding.location, sources), finding});
   kernel.fields = fields_named_in(kernel, facts.parameters);
+  mark_beyond_version1(kernel, facts);
   return kernel;
 }
 

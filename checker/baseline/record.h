@@ -28,7 +28,8 @@ struct Access {
 
 struct Finding {
   std::string code;
-  rules::Finding finding;  ///< Only its rule, severity, subject and message are saved.
+  rules::Finding finding;           ///< Only its rule, severity, subject and message are saved.
+  bool is_beyond_version1 = false;  ///< Not saved.
 };
 
 struct Kernel {
@@ -40,11 +41,11 @@ struct Kernel {
   std::vector<Access> accesses;
   std::vector<analysis::Requirement> requirements;
   std::vector<Finding> findings;
-  int open_calls = 0;  ///< The lines with a call that was not followed.
-  int copies = 1;      ///< How many units hold the same.
-  SourceLine source;   ///< Not saved.
-  /// Of the file that it was read from. Version 1 knew no bounds or open questions.
-  int version = current_version;
+  int open_calls = 0;                                  ///< The lines with a call that was not followed.
+  int copies = 1;                                      ///< How many units hold the same.
+  SourceLine source;                                   ///< Not saved.
+  int version = current_version;                       ///< Of the file that it was read from.
+  std::vector<analysis::Requirement> beyond_version1;  ///< Those of kinds that it lacked. Not saved.
 };
 
 using Kernels = std::vector<Kernel>;

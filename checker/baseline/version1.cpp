@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <set>
 
 #include "support/error.h"
 #include "support/text.h"
@@ -103,15 +104,40 @@ class Parser {
   std::string_view whole_, rest_;
 };
 
-}  // namespace
-
-Expression parse_version1_quantity(std::string_view text) { return Parser(text).all(); }
-
 bool was_rule_in_version1(std::string_view rule) {
   static constexpr std::array rules{"misaligned",  "unproven-alignment", "tail-overrun",
                                     "wrong-space", "operand-type",       "narrow-access",
                                     "uncoalesced", "bank-conflict",      "local-memory"};
   return std::ranges::count(rules, rule) != 0;
+}
+
+}  // namespace
+
+Expression parse_version1_quantity(std::string_view text) { return Parser(text).all(); }
+
+void mark_beyond_version1(Kernel& kernel, const analysis::KernelFacts& facts) {
+  std::set<std::string> overrun_by_stores;
+  for (const analysis::Tail& tail : facts.overrun_tails) {
+    const analysis::AccessFacts& access = facts.accesses[tail.access];
+    if (access.direction == Direction::store) {
+      overrun_by_stores.insert(access.object);
+    } else {
+      kernel.beyond_version1.push_back(tail.need);
+    }
+  }
+  for (const analysis::Tail& tail : facts.dropped_tails) kernel.beyond_version1.push_back(tail.need);
+  std::ranges::copy_if(
+      kernel.requirements, std::back_inserter(kernel.beyond_version1),
+      [](const analysis::Requirement& need) { return need.kind == analysis::Requirement::Kind::bound; });
+
+  // An error or a warning is told even if it has been there all along.
+  for (Finding& known : kernel.findings) {
+    const rules::Finding& finding = known.finding;
+    const bool is_tail_of_load =
+        finding.rule == "tail-overrun" && !overrun_by_stores.contains(finding.subject);
+    known.is_beyond_version1 =
+        finding.severity == rules::Severity::note && (is_tail_of_load || !was_rule_in_version1(finding.rule));
+  }
 }
 
 }  // namespace wideload::baseline
