@@ -48,7 +48,29 @@ def loops(size: int) -> str:
     return kernel("k", "".join(loop + step(s) for s in range(size)))
 
 
-SHAPES: list[Callable[[int], str]] = [many_kernels, straight_line, branches, loops]
+def compaction(size: int) -> str:
+    store = "{ *(float4*)(b + at + 4 * t) = make_float4(0, 1, 2, 3); at += pitch; }"
+    return kernel("k", "int at = 0;" + "".join(f"if (a[{s * 1024} + t] > 0) {store}" for s in range(size)))
+
+
+def switch_in_a_loop(size: int) -> str:
+    ways = "".join(
+        f"case {s}: *(float4*)(b + at + {4 * s}) = make_float4(sum, {s}, 0, 0); at += pitch * {s + 1}; break;"
+        for s in range(size)
+    )
+    loop = f"\n#pragma unroll 1\nfor (int k = 0; k < n; ++k) switch (((const int*)a)[k]) {{ {ways} }}"
+    return kernel("k", "int at = 4 * t;" + loop)
+
+
+# Each with the size of its smaller form.
+SHAPES: dict[Callable[[int], str], int] = {
+    many_kernels: 100,
+    straight_line: 100,
+    branches: 100,
+    loops: 100,
+    compaction: 100,
+    switch_in_a_loop: 200,
+}
 
 
 def processor_seconds(*command: str | Path) -> float:
@@ -73,7 +95,7 @@ def generate(build: Path, shape: Callable[[int], str], size: int, scratch: Path)
     source.write_text(shape(size))
     ptx = source.with_suffix(".ptx")
     subprocess.run(
-        [(build / "nvcc").resolve(), "-ptx", "-lineinfo", "-arch=sm_90", source, "-o", ptx], check=True
+        [(build / "nvcc").resolve(), "-w", "-ptx", "-lineinfo", "-arch=sm_90", source, "-o", ptx], check=True
     )
     return ptx
 
@@ -93,8 +115,8 @@ def main() -> int:
             print(f"{'all':<40}{ours:>10.4f}{theirs:>10.3f}{ours / theirs:>8.3f}")
             return int(ours > MOST_OF_PTXAS * theirs)
         met = True
-        for shape in SHAPES:
-            files = [generate(build, shape, size, scratch) for size in (100, 100 * GROWTH)]
+        for shape, least in SHAPES.items():
+            files = [generate(build, shape, size, scratch) for size in (least, least * GROWTH)]
             small, large = (measure(build, ptx, scratch) for ptx in files)
             larger = files[1].stat().st_size / files[0].stat().st_size
             growth = large[0] / small[0]

@@ -1,4 +1,4 @@
-// Prints the graph and the facts of the kernels in a .cu or .ptx file whose names contain some text.
+// Prints the facts of the kernels in a .cu or .ptx file. Given a part of their names, also their graphs.
 #include "analysis/dump.h"
 
 #include <fmt/core.h>
@@ -9,13 +9,14 @@
 
 int main(int argc, char** argv) try {
   using namespace wideload;
-  if (argc < 2 || argc > 3) throw std::invalid_argument("usage: checker_dump FILE.cu|FILE.ptx [PART_OF_NAME]");
-  const std::string path = argv[1], wanted = argc == 3 ? argv[2] : "";
+  if (argc < 2) throw std::invalid_argument("usage: checker_dump FILE [PART_OF_NAME [NVCC_FLAGS...]]");
+  const std::string path = argv[1], wanted = argc > 2 ? argv[2] : "";
   input::Origin origin{path, path.ends_with(".ptx") ? input::Origin::Kind::ptx : input::Origin::Kind::source};
   if (origin.kind == input::Origin::Kind::source) origin.options.arch = "sm_90";
+  if (argc > 3) origin.options.flags.assign(argv + 3, argv + argc);
   analysis::analyse_unit(input::load_unit(origin, {}), {}, [&](const analysis::KernelFacts& kernel) {
     if (kernel.name.find(wanted) == std::string::npos) return;
-    fmt::print("{}\n{}{}\n", kernel.name, analysis::print(*kernel.program), analysis::dump(kernel));
+    fmt::print("{}\n{}{}\n", kernel.name, wanted.empty() ? "" : analysis::print(*kernel.program), analysis::dump(kernel));
   });
 } catch (const std::exception& error) {
   std::fprintf(stderr, "%s\n", error.what());
