@@ -6,8 +6,8 @@
 #include <ctime>
 #include <utility>
 
-#include "analysis/kernel.h"
 #include "ptx/parser.h"
+#include "rules/analyse.h"
 #include "rules/verdict.h"
 
 int main(int argc, char** argv) try {

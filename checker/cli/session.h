@@ -1,8 +1,8 @@
 #pragma once
 
-#include "analysis/kernel.h"
 #include "cli/arguments.h"
 #include "cli/units.h"
+#include "rules/analyse.h"
 
 namespace wideload::cli {
 

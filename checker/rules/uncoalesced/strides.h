@@ -1,7 +1,7 @@
 // Two things that make a stride between lanes harmless.
 #pragma once
 
-#include "analysis/pattern.h"
+#include "rules/pattern.h"
 
 namespace wideload::analysis {
 

@@ -5,7 +5,6 @@
 #include <string>
 #include <string_view>
 
-#include "analysis/kernel.h"
 #include "baseline/compare.h"
 #include "baseline/file.h"
 #include "input/cubin.h"
@@ -13,6 +12,7 @@
 #include "model/declared_types.h"
 #include "ptx/memory_operand.h"
 #include "ptx/parser.h"
+#include "rules/analyse.h"
 #include "rules/verdict.h"
 #include "sass/listing.h"
 #include "support/error.h"

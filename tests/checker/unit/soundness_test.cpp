@@ -6,10 +6,10 @@
 #include <set>
 
 #include "analysis/context.h"
-#include "analysis/kernel.h"
 #include "interpreter.h"
 #include "ptx/parser.h"
 #include "random_kernel.h"
+#include "rules/analyse.h"
 
 namespace soundness {
 namespace {

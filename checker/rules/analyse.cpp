@@ -1,11 +1,10 @@
-#include "analysis/kernel.h"
+#include "rules/analyse.h"
 
 #include <unordered_map>
 
 #include "analysis/context.h"
 #include "analysis/families.h"
 #include "analysis/naming.h"
-#include "analysis/pattern.h"
 #include "analysis/shared_layout.h"
 #include "input/signatures.h"
 #include "rules/dropped_tail/judge.h"
@@ -15,6 +14,7 @@
 #include "rules/narrow_access/neighbours.h"
 #include "rules/operand_type/operands.h"
 #include "rules/out_of_bounds/judge.h"
+#include "rules/pattern.h"
 #include "rules/tail_overrun/judge.h"
 #include "rules/undefined_operand/detect.h"
 #include "support/demangle.h"

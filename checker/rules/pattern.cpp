@@ -1,4 +1,4 @@
-#include "analysis/pattern.h"
+#include "rules/pattern.h"
 
 #include <fmt/core.h>
 
