@@ -35,7 +35,10 @@ enum class Op : std::uint8_t {
   zero_extend,
   sign_extend,
   truncate,
-  select,  ///< `a ? b : c`
+  select,      ///< `a ? b : c`
+  count_ones,  ///< `apply_unary` computes these three.
+  leading_zeros,
+  reverse_bits,
   // Those that `apply` computes:
   add,
   sub,
@@ -78,6 +81,14 @@ inline bool keeps_low_bits(Op op) { return op >= Op::after_loop && op <= Op::tru
 
 inline u64 low_mask(int bits) { return bits >= 64 ? ~u64{0} : (u64{1} << bits) - 1; }
 inline i64 as_signed(u64 value, int bits) { return static_cast<i64>(value << (64 - bits)) >> (64 - bits); }
+
+inline u64 apply_unary(Op op, int bits, u64 a) {
+  if (op == Op::count_ones) return std::popcount(a);
+  if (op == Op::leading_zeros) return bits - std::bit_width(a);
+  u64 reversed = 0;
+  for (int bit = 0; bit < bits; ++bit) reversed = reversed << 1 | (a >> bit & 1);
+  return reversed;
+}
 
 /// `a op b` for operands of `bits` bits. Nothing for a division whose result PTX leaves open.
 inline std::optional<u64> apply(Op op, int bits, u64 a, u64 b) {

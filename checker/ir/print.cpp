@@ -10,12 +10,12 @@ namespace wideload::analysis {
 namespace {
 
 constexpr std::array op_names{
-    "constant",     "parameter",  "special",     "variable",    "unknown",    "load",
-    "shuffle",      "loop_value", "counter",     "after_loop",  "loop_exit",  "to_generic",
-    "from_generic", "is_space",   "zero_extend", "sign_extend", "truncate",   "select",
-    "add",          "sub",        "mul",         "mul_high_u",  "mul_high_s", "div_u",
-    "div_s",        "rem_u",      "rem_s",       "shl",         "shr_u",      "shr_s",
-    "and",          "or",         "xor",         "equal",       "less_u",     "less_s"};
+    "constant",    "parameter",   "special",    "variable",   "unknown",    "load",          "shuffle",
+    "loop_value",  "counter",     "after_loop", "loop_exit",  "to_generic", "from_generic",  "is_space",
+    "zero_extend", "sign_extend", "truncate",   "select",     "count_ones", "leading_zeros", "reverse_bits",
+    "add",         "sub",         "mul",        "mul_high_u", "mul_high_s", "div_u",         "div_s",
+    "rem_u",       "rem_s",       "shl",        "shr_u",      "shr_s",      "and",           "or",
+    "xor",         "equal",       "less_u",     "less_s"};
 static_assert(op_names.size() == static_cast<std::size_t>(Op::less_s) + 1);
 
 constexpr std::array ingredient_names{"thread",    "block",      "shape",       "iteration",

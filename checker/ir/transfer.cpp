@@ -76,8 +76,23 @@ Known binary(Op op, const Node& a, const Node& b) {
               content_of_binary(op, a, b), a.known.ingredients | b.known.ingredients};
   const bool masks = op == Op::bit_and && a.width > 1 && b.is_constant() && (b.detail & 0xff) != 0xff;
   if (masks || (op >= Op::mul_high_u && op <= Op::rem_s)) known.ingredients |= from_remainder;
+  // `x & 255` mostly picks a byte, but tests a multiple of 256 if it is compared with zero.
+  const bool tests_low_bytes = op == Op::equal && a.op == Op::bit_and && b.is(0) && !a.has(from_data) &&
+                               a.known.bits.high < 1 << 16 && a.width > 1 &&
+                               a.has(from_parameter | from_pointer);
+  if (tests_low_bytes) known.ingredients |= from_remainder;
   if (op == Op::equal && (known.ingredients & from_remainder) != 0) known.ingredients |= from_congruence;
   return known;
+}
+
+// The position of a size's lowest bit is a test of its alignment that no congruence shows.
+Known of_bits_counted(const Node& node, const Node& a) {
+  const bool is_count = node.op != Op::reverse_bits;
+  const Bits any = is_count ? Bits::between(0, a.width) : Bits::any(node.width);
+  return {a.is_constant() ? Bits::exactly(apply_unary(node.op, a.width, a.detail)) : any,
+          {},
+          is_count ? Content::integer : Content::crafted,
+          obscured(a.known.ingredients) | (a.has(from_parameter) ? from_hidden_test : 0)};
 }
 
 Known selected(const Node& condition, const Node& yes, const Node& no) {
@@ -130,6 +145,10 @@ Known transfer(const Graph& graph, const Node& node) {
       if (a.width < 32 && node.width >= 32 && known.content == Content::data)
         known.content = Content::integer;
       break;
+    case Op::count_ones:
+    case Op::leading_zeros:
+    case Op::reverse_bits:
+      return of_bits_counted(node, a);
     case Op::to_generic:
     case Op::from_generic:
       known.bits = Bits::ending_in(

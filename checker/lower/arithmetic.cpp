@@ -59,6 +59,10 @@ class Arithmetic {
         {"mapa", {2, &A::map_to_block}},
         {"isspacep", {1, &A::test_space}},
         {"setp", {2, &A::compare}},
+        {"popc", {1, &A::count<Op::count_ones>}},
+        {"clz", {1, &A::count<Op::leading_zeros>}},
+        {"brev", {1, &A::reverse}},
+        {"bfind", {1, &A::find_top_bit}},
         {"bfe", {3, &A::extract}},
         {"bfi", {4, &A::insert}},
         {"shfl", {3, &A::shuffle}},
@@ -97,6 +101,19 @@ class Arithmetic {
   template <Op Unsigned, Op Signed>
   Value by_sign() {
     return type_.is_signed() ? plain<Signed>() : plain<Unsigned>();
+  }
+
+  template <Op Operation>
+  Value count() {
+    return graph_.unary(Operation, source(1), 32);
+  }
+
+  Value reverse() { return graph_.unary(Op::reverse_bits, source(1), width()); }
+  Value find_top_bit() {
+    if (type_.is_signed()) return no_value;
+    const Value zeros = count<Op::leading_zeros>();
+    if (!name_.has("shiftamt")) return graph_.binary(Op::sub, graph_.constant(width() - 1, 32), zeros);
+    return graph_.select(graph_.binary_with(Op::equal, source(1), 0), graph_.constant(-1, 32), zeros);
   }
 
   Value choose() { return graph_.select(source(3, 1), source(1), source(2)); }
@@ -252,13 +269,13 @@ class Arithmetic {
       });
     }
     const bool has_floats = std::ranges::any_of(name_.types, &ptx::Type::is_float);
-    if (!has_floats) ingredients |= from_thread;  // It may be a vote or a clock.
-    if ((ingredients & from_parameter) != 0 &&
-        is_one_of({"brev", "bfind", "clz", "popc", "lop3", "shf", "prmt"}))
+    if (!has_floats) ingredients |= from_thread;   // It may be a vote or a clock.
+    if (has_floats) ingredients &= ~from_pointer;  // A float that a null pointer picked holds no address.
+    if ((ingredients & from_parameter) != 0 && is_one_of({"bfind", "lop3", "shf", "prmt"}))
       ingredients |= from_hidden_test;
     Content content = type_.is_float() && !type_.packed ? Content::floating : Content::crafted;
     const bool makes_integer = type_.is_signed() || type_.kind == ptx::Type::Kind::unsigned_integer;
-    if (is_one_of({"popc", "clz"}) || (name_.opcode == "cvt" && makes_integer)) content = Content::integer;
+    if (name_.opcode == "cvt" && makes_integer) content = Content::integer;
     for_each_register(result(), [&](int id) {
       frame_.write({.kind = Kind::reg, .id = id}, graph_.unknown(frame_.width_of(id), ingredients, content),
                    condition_);

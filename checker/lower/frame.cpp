@@ -73,6 +73,10 @@ Value Frame::special(std::string_view name) {
     return graph.named(Op::special, 32, which, {Bits::between(low, high), {}, Content::integer, ingredients});
   };
   if (name == "%laneid") return make(lane_index, 0, warp_size - 1, from_thread);
+  if (name == "%lanemask_lt") {
+    const Value own_bit = graph.binary(Op::shl, graph.constant(1, 32), special("%laneid"));
+    return graph.binary_with(Op::sub, own_bit, 1);
+  }
   const int axis = name.back() - 'x';
   if (name.size() < 3 || axis < 0 || axis > 2) return graph.unknown(64, from_thread);
 

@@ -64,13 +64,6 @@ u64 inverse_of(u64 odd) {
   return inverse;
 }
 
-Congruences Congruences::branch() const {
-  Congruences copy(*graph_, *induction_);
-  copy.rules_ = rules_;
-  copy.contradictory_ = contradictory_;
-  return copy;
-}
-
 Polynomial Congruences::reduce(Polynomial polynomial, int bits) const {
   polynomial = polynomial.modulo_bits(bits);
   for (const Rule& rule : rules_) {
@@ -94,10 +87,10 @@ Polynomial Congruences::residue(Value value, int bits) {
   const Bits& known = (*graph_)[value].known.bits;
   if (known.known_low_bits() >= bits) return Polynomial::constant(known.ones & low_mask(bits));
   const u64 key = static_cast<u64>(value) << 8 | bits;
-  if (const auto found = known_.find(key); found != known_.end()) return found->second;
+  if (const auto found = known_->find(key); found != known_->end()) return found->second;
   const std::optional<Polynomial> expanded = expand(value, bits);
   const bool fits = expanded && expanded->terms().size() <= Polynomial::max_terms;
-  return known_[key] = reduce(fits ? *expanded : opaque(value, bits), bits);
+  return (*known_)[key] = reduce(fits ? *expanded : opaque(value, bits), bits);
 }
 
 Polynomial Congruences::opaque(Value value, int bits) {
@@ -252,7 +245,7 @@ void Congruences::assume_zero(const Polynomial& polynomial, int bits) {
   const Polynomial rest = monic.plus(Polynomial({pivot->monomial, 1}), -1);
   if ((*graph_)[multiple].op != Op::shr_u) return;
   rules_.push_back({pivot->monomial, rest.scaled(-1).plus(Polynomial::atom(multiple), u64{1} << precision)});
-  known_.clear();
+  known_ = std::make_shared<Residues>();
 }
 
 void Congruences::assume_ending(Value value, u64 ending, int bits) {

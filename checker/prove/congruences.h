@@ -4,6 +4,7 @@
 // fact is solved for one of its monomials, so `(p + 4 * i) % 16 == 0` becomes the rule `p := 16 * k - 4 * i`.
 #pragma once
 
+#include <memory>
 #include <unordered_map>
 
 #include "ir/induction.h"
@@ -19,7 +20,7 @@ class Congruences {
   Congruences(Graph& graph, Induction& induction) : graph_(&graph), induction_(&induction) {}
 
   /// The same facts, ready to take more.
-  Congruences branch() const;
+  Congruences branch() const { return *this; }
 
   /// A polynomial that equals `value` modulo 2^bits wherever the facts hold. `bits` is at most its width.
   Polynomial residue(Value value, int bits);
@@ -48,7 +49,8 @@ class Congruences {
   Graph* graph_;
   Induction* induction_;
   std::vector<Rule> rules_;
-  std::unordered_map<u64, Polynomial> known_;
+  using Residues = std::unordered_map<u64, Polynomial>;
+  std::shared_ptr<Residues> known_ = std::make_shared<Residues>();  // With the branches that add no rule.
   bool contradictory_ = false;
 };
 

@@ -1,8 +1,8 @@
 #include "simulate/scenario.h"
 
 #include <array>
-#include <unordered_set>
 
+#include "ir/value_map.h"
 #include "model/target.h"
 
 namespace wideload::analysis {
@@ -65,10 +65,9 @@ std::vector<ptx::Dimensions> other_shapes(const Program& program) {
 std::vector<Value> leaves_of(const Graph& graph, const std::vector<Value>& values) {
   constexpr int from_a_leaf = from_run_time | from_pointer | from_block | from_shape;
   std::vector<Value> leaves, queue;
-  std::unordered_set<Value> seen;
+  ValueMap<bool> seen;
   const auto visit = [&](Value value) {
-    if (value != no_value && graph[value].has(from_a_leaf) && seen.insert(value).second)
-      queue.push_back(value);
+    if (value != no_value && graph[value].has(from_a_leaf) && seen.add(value, true)) queue.push_back(value);
   };
   std::ranges::for_each(values, visit);
   for (std::size_t next = 0; next < queue.size() && next < max_nodes_searched; ++next) {

@@ -3,6 +3,8 @@
 #include <cmath>
 #include <span>
 
+#include "model/target.h"
+
 namespace wideload::analysis {
 namespace {
 
@@ -27,9 +29,9 @@ struct Score {
 
 // Something that a search can turn.
 struct Knob {
-  enum class Kind { warp, iteration, leaf };
+  enum class Kind { warp, iteration, leaf, block_size };
   Kind kind;
-  int which = 0;  // The loop, or the leaf.
+  int which = 0;  // The loop, the leaf or the axis.
 };
 
 }  // namespace
@@ -148,11 +150,17 @@ class Solver::Search {
     std::ranges::stable_partition(knobs, [&](const Knob& knob) {
       return knob.kind != Knob::Kind::leaf || graph_[knob.which].has(from_block);
     });
+    const bool is_of_the_shape =
+        graph_[test].has(from_shape) && !graph_[test].has(from_position | from_run_time);
+    const bool may_reshape = (aim_.freedoms & any_shape) != 0 && !warps_.program.setting.block;
+    for (int axis = 0; axis < 3 && may_reshape && is_of_the_shape; ++axis)
+      knobs.push_back({Knob::Kind::block_size, axis});
     return knobs;
   }
 
   std::optional<i64> setting_of(const Scenario& scenario, const Knob& knob, int lane) {
     if (knob.kind == Knob::Kind::warp) return scenario.position.warp;
+    if (knob.kind == Knob::Kind::block_size) return scenario.shape[knob.which];
     if (knob.kind == Knob::Kind::iteration)
       return scenario.position.loop == knob.which ? scenario.position.iteration : 0;
     const Lanes value = warps_[scenario][knob.which];
@@ -160,7 +168,18 @@ class Solver::Search {
                                          : std::nullopt;
   }
 
+  std::optional<Scenario> reshaped(Scenario scenario, int axis, i64 size) const {
+    const auto& largest = warps_.program.kernel.largest_block;
+    const int most = largest ? largest->volume() : Target::max_threads;
+    if (size < 1 || size > most) return std::nullopt;
+    ptx::Dimensions& shape = scenario.shape;
+    (axis == 0 ? shape.x : axis == 1 ? shape.y : shape.z) = static_cast<int>(size);
+    scenario.position.warp = 0;
+    return shape.volume() <= most ? std::optional(scenario) : std::nullopt;
+  }
+
   std::optional<Scenario> turned(Scenario scenario, const Knob& knob, i64 setting) const {
+    if (knob.kind == Knob::Kind::block_size) return reshaped(scenario, knob.which, setting);
     if (knob.kind == Knob::Kind::leaf) {
       const Node& leaf = graph_[knob.which];
       const u64 bits = setting & low_mask(leaf.width);
@@ -236,6 +255,8 @@ class Solver::Search {
       }
     }
     if (knob.kind == Knob::Kind::warp) settings.push_back(from.last_warp());
+    if (knob.kind == Knob::Kind::block_size && knob.which == 0 && test.has(from_remainder))
+      settings.insert(settings.end(), {32, 64, 96});
     if (knob.kind == Knob::Kind::iteration)
       settings.insert(settings.end(), {1, 2, 3, Position::last_iteration});
     if (is_leaf && test.has(from_remainder) && *setting < i64{1} << 40)

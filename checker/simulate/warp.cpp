@@ -19,8 +19,7 @@ Warp::Warp(Warps& owner, const Scenario& scenario)
       graph_(owner.program.graph),
       scenario_(scenario),
       present_(static_cast<LaneMask>(
-          low_mask(std::max(scenario.shape.volume() - scenario.position.warp * warp_size, 0)))),
-      known_(&owner.memory) {}
+          low_mask(std::max(scenario.shape.volume() - scenario.position.warp * warp_size, 0)))) {}
 
 template <class Compute>
 Lanes Warp::each_lane(LaneMask known, Compute compute) {
@@ -61,9 +60,11 @@ Lanes Warp::operator[](Value value) {
       plain_ = &owner_[{scenario_.shape, {}, {scenario_.position.warp}, scenario_.purpose}];
     if (plain_ != this) return (*plain_)[value];
   }
-  if (const auto found = known_.find(value); found != known_.end()) return found->second;
+  if (const Lanes* found = known_.find(value)) return *found;
   ++owner_.work;
-  return known_.emplace(value, evaluate(value)).first->second;
+  const Lanes lanes = evaluate(value);
+  known_.add(value, lanes);
+  return lanes;
 }
 
 Lanes Warp::value_of(const Polynomial& polynomial) {
@@ -231,6 +232,13 @@ Lanes Warp::evaluate(Value value) {
         return as_signed(a[lane], graph_[node.a].width) & low_mask(node.width);
       };
       return a.is_uniform() ? Lanes::all(resized(0)) : each_lane(a.known(), resized);
+    }
+    case Op::count_ones:
+    case Op::leading_zeros:
+    case Op::reverse_bits: {
+      const Lanes a = (*this)[node.a];
+      return each_lane(a.known(),
+                       [&](int lane) { return apply_unary(node.op, graph_[node.a].width, a[lane]); });
     }
     case Op::shuffle: {
       const Lanes a = (*this)[node.a];

@@ -4,9 +4,9 @@
 #include <array>
 #include <map>
 #include <memory_resource>
-#include <unordered_map>
 
 #include "ir/induction.h"
+#include "ir/value_map.h"
 #include "prove/polynomial.h"
 #include "simulate/lanes.h"
 #include "simulate/scenario.h"
@@ -54,7 +54,7 @@ class Warp {
   Scenario scenario_;
   LaneMask present_;
   Warp* plain_ = nullptr;  // The same threads under default inputs, which holds what no input changes.
-  std::pmr::unordered_map<Value, Lanes> known_;
+  ValueMap<Lanes> known_;
 };
 
 /// The warps of one kernel. They are kept, because its accesses share most of their arithmetic.

@@ -39,7 +39,15 @@ bool AlignmentJudge::is_proved(const Access& access, Congruences& facts, int bit
     return true;
   const bool has_cases =
       std::ranges::any_of(residue.atoms(), [&](Value atom) { return graph_[atom].width == 1; });
-  return (has_cases || graph_[access.guard].has(from_congruence)) &&
+  if (!has_cases && !graph_[access.guard].has(from_congruence)) return false;
+
+  // Going through cases is slow, and a chain of n branches has n accesses with n cases each.
+  const Value root = graph_[access.address].known.origin.root;
+  const auto is_of_a_pointer = [&](Value atom) { return graph_[atom].has(from_pointer); };
+  const bool hangs_on_a_free_pointer = root != no_value && residue.coefficient_of(Monomial(root)) % 2 != 0 &&
+                                       std::ranges::count_if(residue.atoms(), is_of_a_pointer) == 1 &&
+                                       !graph_[access.guard].has(from_pointer);
+  return !hangs_on_a_free_pointer && !WitnessSearch(context_, access).is_plainly_off() &&
          proves_multiple(graph_, facts, access.address, bits, access.guard);
 }
 

@@ -74,9 +74,9 @@ WitnessSearch::Outcome WitnessSearch::run(const ptx::Dimensions& shape, Inputs i
   return outcome;
 }
 
-bool WitnessSearch::follow(Value predicate, const Inputs& from) {
+bool WitnessSearch::follow(Value predicate, const Inputs& from, int freedoms) {
   const Scenario start{context_.shapes[0], from, {.block = 1}, Purpose::witness};
-  Aim aim{predicate, access_.loop};
+  Aim aim{.predicate = predicate, .loop = access_.loop, .freedoms = freedoms};
   aim.fixed.push_back(graph_[access_.address].known.origin.root);
   for (const Choice& choice : from.choices) aim.fixed.push_back(choice.leaf);
   route_ = context_.solver.solve(aim, {start});
@@ -128,7 +128,14 @@ std::optional<Sighting> WitnessSearch::always_off(Excess excess) {
 }
 
 std::optional<Sighting> WitnessSearch::off_under(const Inputs& inputs) {
-  return run(context_.shapes[0], inputs, Effort::quick, Passing::possible).off;
+  return run(route_ ? route_->shape : context_.shapes[0], inputs, Effort::quick, Passing::possible).off;
+}
+
+bool WitnessSearch::is_plainly_off() {
+  Warp& warp = context_.warps[{context_.shapes[0], {Kind::uneven}, {}, Purpose::witness}];
+  const Lanes addresses = warp[access_.address];
+  const LaneMask lanes = warp.passing(access_.guard) & addresses.known();
+  return lanes != 0 && (addresses[first_lane(lanes)] & low_mask(access_.alignment_bits())) != 0;
 }
 
 std::optional<Sighting> WitnessSearch::sometimes_off() {
@@ -142,7 +149,8 @@ std::optional<Sighting> WitnessSearch::sometimes_off() {
 std::optional<Sighting> WitnessSearch::solved_off(const Inputs& from) {
   const Value excess = graph_.binary_with(Op::bit_and, access_.address, low_mask(access_.alignment_bits()));
   const Value is_off = graph_.negation(graph_.binary_with(Op::equal, excess, 0));
-  return follow(graph_.both(access_.guard, is_off), from) ? off_under(from) : std::nullopt;
+  return follow(graph_.both(access_.guard, is_off), from, any_block | any_shape) ? off_under(from)
+                                                                                 : std::nullopt;
 }
 
 bool WitnessSearch::is_off_for_some_pointer() {

@@ -38,6 +38,9 @@ class WitnessSearch {
 
   std::optional<Sighting> off_under(const Inputs& inputs);
 
+  /// Whether a thread is sure to be off in the first launch tried, so that no proof need be looked for.
+  bool is_plainly_off();
+
   /// Whether a thread is off for some pointers that their types allow.
   bool is_off_for_some_pointer();
 
@@ -63,7 +66,7 @@ class WitnessSearch {
   std::vector<Position> positions(const ptx::Dimensions& shape, Effort effort) const;
   Outcome run(const ptx::Dimensions& shape, Inputs inputs, Effort effort, Passing passing);
   Outcome always_off_in(const ptx::Dimensions& shape, Excess excess, Passing passing);
-  bool follow(Value predicate, const Inputs& from);
+  bool follow(Value predicate, const Inputs& from, int freedoms = any_block);
 
   Context& context_;
   Graph& graph_;

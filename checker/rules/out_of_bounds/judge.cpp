@@ -196,6 +196,8 @@ class BoundsJudge {
 
   // Whether a test or a clamp of the kernel's own is what limits the input, and it is not tight enough.
   bool is_tested(const std::vector<Value>& free_leaves, StraySearch& search, const Stray& stray) {
+    if (std::ranges::any_of(free_leaves, [&](Value leaf) { return search.runs_away(stray, leaf); }))
+      return false;
     // The index of a loop that the compiler unrolled is seldom bounded by proof, though its limit is.
     if (free_leaves.size() == 1 && stray.scenario.position.loop >= 0 &&
         (cap_on(free_leaves[0]) || search.is_clamped(stray, free_leaves[0])))

@@ -4,7 +4,8 @@ namespace wideload::analysis {
 namespace {
 
 constexpr int max_loops_tried = 2;
-constexpr std::ptrdiff_t max_copies_apart = 12;
+constexpr std::ptrdiff_t max_copies_apart = 32;
+constexpr u64 huge_input = 1 << 22;
 
 }  // namespace
 
@@ -66,16 +67,20 @@ bool StraySearch::some_warp_strays(Scenario scenario) {
   return false;
 }
 
+std::span<const int> StraySearch::accesses_nearby() const {
+  const std::vector<int>& all = context_.accesses_to(graph_[access_.address].known.origin.root);
+  const auto here = std::ranges::lower_bound(all, &access_ - context_.program.accesses.data());
+  return {here - std::min(here - all.begin(), max_copies_apart),
+          here + std::min(all.end() - here, max_copies_apart)};
+}
+
 // Which copy of an unrolled access takes the last index hangs on the block's size.
 std::vector<StraySearch> StraySearch::copies_of_the_line() {
   const LineTable& lines = context_.program.module.lines;
   const std::vector<SourceLine> line = lines.trace(access_.instruction->source);
-  const std::vector<int>& all = context_.accesses_to(graph_[access_.address].known.origin.root);
-  const auto here = std::ranges::lower_bound(all, &access_ - context_.program.accesses.data());
   std::vector<StraySearch> copies;
-  for (auto at = here - std::min(here - all.begin(), max_copies_apart);
-       at != all.end() && at - here < max_copies_apart; ++at) {
-    const Access& other = context_.program.accesses[*at];
+  for (const int index : accesses_nearby()) {
+    const Access& other = context_.program.accesses[index];
     if (other.operand.bytes == access_.operand.bytes && lines.trace(other.instruction->source) == line)
       copies.emplace_back(context_, other, bytes_);
   }
@@ -105,6 +110,24 @@ bool StraySearch::hangs_on_the_shape() const {
   return graph_[access_.address].has(from_shape) || graph_[access_.guard].has(from_shape);
 }
 
+// The remainder of an unrolled loop looks limited to three iterations. The rest of the loop is not.
+bool StraySearch::runs_away(const Stray& stray, Value leaf) {
+  Scenario scenario = stray.scenario;
+  scenario.inputs = scenario.inputs.with(leaf, huge_input & low_mask(graph_[leaf].width));
+  const Value root = graph_[access_.address].known.origin.root;
+  return std::ranges::any_of(accesses_nearby(), [&](int index) {
+    const Access& other = context_.program.accesses[index];
+    if (other.loop < 0 || graph_[other.address].loop != other.loop) return false;
+    Warp& first = context_.warps[scenario].at(other.loop, 0);
+    if (!has_lane(first.maybe_passing(other.guard), stray.lane)) return false;
+    Warp& last = first.at(other.loop, Position::last_iteration);
+    const Lanes address = last[other.address];
+    return has_lane(last.maybe_passing(other.guard), stray.lane) &&
+           (!has_lane(address.known(), stray.lane) ||
+            ((address[stray.lane] - last[root][stray.lane]) & low_mask(32)) >= huge_input / warp_size);
+  });
+}
+
 bool StraySearch::is_clamped(const Stray& stray, Value leaf) {
   if (access_.loop < 0 || graph_[leaf].width < 32 ||
       std::ranges::count(leaves_of(graph_, {graph_.loops[access_.loop].continues}), leaf) == 0)
@@ -119,10 +142,8 @@ bool StraySearch::is_clamped(const Stray& stray, Value leaf) {
     return strays ? std::optional(warp[access_.address][stray.lane]) : std::nullopt;
   };
   // A remainder of the input would differ between these two.
-  constexpr u64 large = 1 << 22, larger = 3 * large - 1;
-  const auto furthest = furthest_at(large);
-  const u64 root = context_.warps[stray.scenario][graph_[access_.address].known.origin.root][stray.lane];
-  return furthest && furthest == furthest_at(larger) && ((*furthest - root) & low_mask(32)) < large;
+  const auto furthest = furthest_at(huge_input);
+  return furthest && furthest == furthest_at(3 * huge_input - 1);
 }
 
 // A test that lets the witness through in any launch that does some work: a bound on the whole grid, such

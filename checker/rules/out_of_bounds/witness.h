@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 
 #include "analysis/context.h"
 
@@ -34,12 +35,16 @@ class StraySearch {
   /// The parameters, loads, block indices and grid sizes whose values might keep the thread inside.
   std::vector<Value> limiting_leaves(const Stray& stray);
 
+  /// Whether a huge input takes some access near this one far past the array, for all that can be seen.
+  bool runs_away(const Stray& stray, Value leaf);
+
   /// Whether an input ends the loop that the thread strays in, and past some value no longer lengthens it.
   bool is_clamped(const Stray& stray, Value leaf);
 
  private:
   std::optional<Stray> look(const Scenario& scenario, Threads threads);
   bool some_warp_strays(Scenario scenario);
+  std::span<const int> accesses_nearby() const;
   std::vector<StraySearch> copies_of_the_line();
   bool is_mere_gate(Literal test, const Stray& stray);
 

@@ -117,6 +117,11 @@ __global__ void serial_count(const float* in, float* out, int count) {
   }
   publish(out, kept);
 }
+__global__ void __launch_bounds__(384) remainder_that_the_compiler_made(float* out, int count) {
+  __shared__ float kept[256];
+  for (int k = threadIdx.x; k < count; k += 384) kept[k] = 0;  // expect: note out-of-bounds
+  publish(out, kept);
+}
 __global__ void filter_of_any_radius(const float* in, float* out, int radius) {
   float sum = 0;
 #pragma unroll 1

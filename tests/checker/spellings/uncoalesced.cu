@@ -110,3 +110,10 @@ __global__ void stride_is_the_bound(float* m, int n) {
 __global__ void increment_beside_a_bound(float* x, int n, int incx) {
   if (gid() < n) x[gid() * incx] = 0;
 }
+__global__ void shifts_by_a_logarithm(float* m, int group) {
+  m[gid() * 64 + (blockIdx.x >> (__ffs(group) - 1))] = 0;  // expect: note uncoalesced
+}
+__global__ void insists_on_its_block(float* m) {
+  if (blockDim.x != 96 || blockDim.y != 2) __trap();
+  m[threadIdx.x * 64 + threadIdx.y] = 0;  // expect: note uncoalesced
+}

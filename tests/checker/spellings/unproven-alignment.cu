@@ -231,3 +231,10 @@ __global__ void row_from_a_quotient(float* m, unsigned ld, unsigned blocks_each,
   reinterpret_cast<float4*>(m + blockIdx.x / blocks_each * ld)[threadIdx.x] =
       v;  // expect: note unproven-alignment
 }
+__global__ void refuses_all_but_multiples_of_256(float* m, int ld, float4 v) {
+  if (ld % 256 != 0) __trap();
+  ROW(m, ld) = v;
+}
+__global__ void scaled_by_an_optional_factor(float* m, int ld, const float* factor, float fixed, float4 v) {
+  if ((factor != nullptr ? *factor : fixed) != 0) ROW(m, ld) = v;  // expect: note unproven-alignment
+}
