@@ -106,7 +106,10 @@ Expression express_to(const Program& program, Value value, int depth, int& nodes
     if (array == no_value || depth == 0)
       return Expression::of(Kind::element, {Expression::symbol("memory"), Expression::unknown()});
     const Expression start = part(array);
-    const int bytes = std::max(node.width / 8, 1);
+    // The compiler may read a part of a number.
+    const Parameter* typed = program.parameter_of(array);
+    const int bytes =
+        std::max(node.width / 8, typed != nullptr && typed->data.is_scalar() ? typed->data.element_bytes : 1);
     const Expression offset = part(node.a) - start + Expression::constant(static_cast<i64>(node.detail));
     const Parameter* holder = parameter_at(program, array);
     if (const auto field = holder == nullptr ? std::nullopt : element_of_field(*holder, offset, bytes))
@@ -169,7 +172,8 @@ std::string describe_inputs(const Program& program, const std::vector<Value>& va
   std::vector<std::string> shown;
   for (const Value leaf : leaves) {
     const Node& node = program.graph[leaf];
-    if (node.op == Op::special || !has_lane(warp[leaf].known(), lane) || shown.size() == max_inputs_shown)
+    if (node.op == Op::special || node.op == Op::unknown || !has_lane(warp[leaf].known(), lane) ||
+        shown.size() == max_inputs_shown)
       continue;
     const u64 value = warp[leaf][lane];
     if (!node.has(from_pointer)) {

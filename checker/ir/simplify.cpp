@@ -78,6 +78,14 @@ Value Graph::simplified(Op op, Value a, Value b) {
   if ((op == Op::bit_and || op == Op::bit_or) && (negated_in(a) == b || negated_in(b) == a)) {
     return truth(op == Op::bit_or);
   }
+  // A branch on `p || q` is reached by `p | (!p & q)`.
+  for (const auto& [first, second] : {std::pair{a, b}, std::pair{b, a}}) {
+    const Node& both = nodes_[second];
+    if (op != Op::bit_or || width != 1 || both.op != Op::bit_and) continue;
+    const auto excludes = [&](Value test) { return negated_in(test) == first || negated_in(first) == test; };
+    if (excludes(both.a)) return either(first, both.b);
+    if (excludes(both.b)) return either(first, both.a);
+  }
   if (!y.is_constant()) return op == Op::add || op == Op::sub ? remainder(a, b, op == Op::sub) : no_value;
 
   const u64 k = y.detail, all = low_mask(width);

@@ -46,18 +46,25 @@ bool translate_parameter(Frame& frame, const ptx::Instruction& instruction, Valu
   return true;
 }
 
+// The bytes that cp.async reads, if it is told. It fills the rest with zeros.
+Value source_size(Frame& frame, const ptx::Instruction& instruction, const ptx::MemoryOperand& operand) {
+  Graph& graph = frame.graph;
+  const bool is_told = operand.kind == AccessKind::async_copy && operand.direction == Direction::load &&
+                       instruction.operands.size() > (instruction.mnemonic->has("L2::cache_hint") ? 4U : 3U);
+  if (!is_told) return no_value;
+  const ptx::Operand& size = instruction.operands[3];
+  if (size.kind != Kind::reg || frame.width_of(size.id) != 1) return frame.read(size, 32);
+  return graph.select(frame.read(size, 1), graph.constant(0, 32), graph.constant(operand.bytes, 32));
+}
+
 // Some instructions ignore the addresses of some lanes.
 Value address_counts(Frame& frame, const ptx::Instruction& instruction, const ptx::MemoryOperand& operand) {
   Graph& graph = frame.graph;
   if (operand.kind == AccessKind::matrix) {
     return graph.binary_with(Op::less_u, frame.special("%laneid"), 2 * operand.bytes);
   }
-  const bool may_skip = operand.kind == AccessKind::async_copy && operand.direction == Direction::load &&
-                        instruction.operands.size() > (instruction.mnemonic->has("L2::cache_hint") ? 4U : 3U);
-  if (!may_skip) return graph.truth(true);
-  const ptx::Operand& size = instruction.operands[3];
-  if (size.kind == Kind::reg && frame.width_of(size.id) == 1) return graph.negation(frame.read(size, 1));
-  return graph.negation(graph.binary_with(Op::equal, frame.read(size, 32), 0));
+  const Value size = source_size(frame, instruction, operand);
+  return size == no_value ? graph.truth(true) : graph.negation(graph.binary_with(Op::equal, size, 0));
 }
 
 int used_bytes(const RegisterFlow& registers, const ptx::Instruction& instruction, int bytes) {
@@ -164,6 +171,9 @@ bool translate_memory(Frame& frame, const RegisterFlow& registers, const ptx::In
     access.barriers_before = frame.program.barriers;
     const bool has_result = writes_first_operand(instruction);
     access.used_bytes = has_result ? used_bytes(registers, instruction, operand.bytes) : operand.bytes;
+    const Value size = source_size(frame, instruction, operand);
+    if (size != no_value && graph[size].known.bits.trailing_zeros() < access.alignment_bits())
+      access.used_bytes = 0;
     frame.program.accesses.push_back(access);
 
     if (operand.kind == AccessKind::fragment && access.address != no_value &&

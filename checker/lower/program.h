@@ -21,11 +21,15 @@ struct Access {
   Value guard = no_value;    ///< True whenever it runs.
   int loop = -1;
   int barriers_before = 0;
-  int used_bytes = 0;  ///< From the first to the last lane of a vector that is read afterwards.
+  int used_bytes = 0;  ///< From the first to the last lane of a vector that is read afterwards; zero for
+                       ///< a copy whose size is given at run time.
   const ptx::Instruction* call = nullptr;  ///< The innermost of the user's calls that leads to it.
   bool is_next_row = false;                ///< Stands for the second row of a wmma fragment.
 
   int alignment_bits() const { return std::countr_zero(static_cast<unsigned>(operand.alignment)); }
+
+  /// A lane of ldmatrix gives the address of one row.
+  int bytes_in_each_lane() const { return operand.kind == AccessKind::matrix ? 16 : operand.bytes; }
 
   /// Whether it moves several elements at once, so that its address may have been cast.
   bool is_wide() const {

@@ -52,8 +52,10 @@ struct Alignment {
   std::optional<Site> guard{};        ///< An alignment test that it runs under.
   std::optional<Site> size_test{};    ///< A test of sizes alone that chooses between it and a fallback.
   std::optional<Site> ragged_arm{};   ///< An access that runs only for sizes which break a condition.
+  std::optional<Site> peel{};         ///< Where the pointer's own low bits go into the offset.
   std::optional<Site> conflicting{};  ///< An access that needs the same pointer aligned.
   bool object_is_underaligned = false;
+  bool is_expected = false;  ///< The kernel shows that it expects the input that is off.
 };
 
 /// A vector access whose bound is right only for whole vectors. It lets the last one overrun, or drops it.
@@ -85,7 +87,10 @@ struct Overrun {
   enum class Cause {
     free_input,     ///< A parameter or data of which the kernel says nothing.
     tested_input,   ///< One that it tests, against too high a limit.
-    tested_thread,  ///< A thread of the first warp that its own test or mask lets through.
+    signed_index,   ///< A negative value, where the array has an element for each value of the index.
+    tested_thread,  ///< A thread that its own test or mask lets through.
+    stepped_block,  ///< A thread of a block as large as its steps.
+    later_block,    ///< Any block but the first.
     launch_bounds,  ///< A later warp of the largest block that it declares.
     assumption,
     nothing,  ///< Every launch that gets there.
@@ -93,16 +98,22 @@ struct Overrun {
   int access = 0;
   Cause cause = Cause::free_input;
   std::int64_t array_bytes = 0;
+  int block_threads = 0;  ///< Of the witness.
   Witness witness{};
 };
 
 /// An index or a bound that is held in 32 bits, and needs more.
 struct Overflow {
+  enum class Cause {
+    cut,         ///< It is cut from 64 bits.
+    wide_bound,  ///< It counts the whole grid, up to a 64-bit size.
+    assumption,
+  };
   int access = 0;
   bool is_bound = false;
-  bool is_assumed = false;        ///< --assume makes it wrap. Otherwise it is cut from 64 bits.
-  std::vector<Expression> cut{};  ///< The 64-bit inputs that go into it.
-  std::int64_t value = 0;         ///< That the witness gives it, in whole numbers.
+  Cause cause = Cause::cut;
+  std::vector<Expression> wide_inputs{};  ///< That go into it, or bound it.
+  std::int64_t value = 0;                 ///< That the witness gives it, in whole numbers.
   Witness witness{};
   std::optional<Site> made_at{};
 };

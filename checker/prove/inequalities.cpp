@@ -54,6 +54,8 @@ Inequalities::Inequalities(const Graph& graph, Induction& induction, Value guard
       ignored_caps_(premises.ignored_caps),
       work_left_(work_for_one_question),
       ranges_(premises.ranges.begin(), premises.ranges.end()) {
+  for (const auto& [lesser, greater] : premises.ascending)
+    add_fact(Polynomial::atom(greater).plus(Polynomial::atom(lesser), -1).plus(Polynomial::constant(1), -1));
   std::vector<Literal> tests = literals_of(graph, guard);
   std::erase_if(tests, [&](const Literal& test) { return !is_comparison(graph[test.condition].op); });
   tests.resize(std::min(tests.size(), max_tests));
@@ -181,6 +183,12 @@ Range Inequalities::range_by_operation(Value atom) {
   const Range a = range(node.a), b = range(node.b);
   if (node.op == Op::bit_and && (a.low >= 0 || b.low >= 0))
     return {0, std::min(a.low >= 0 ? a.high : any.high, b.low >= 0 ? b.high : any.high)};
+  const bool is_fixed = b.low == b.high;
+  const bool rounds_down =
+      node.op == Op::bit_and && is_fixed && std::has_single_bit(static_cast<u64>(-b.low));
+  if (rounds_down) return {a.low & b.low, a.high & b.low};
+  if (node.op == Op::shr_s && is_fixed && b.low >= 0 && b.low < node.width)
+    return {a.low >> b.low, a.high >> b.low};
   if (node.op == Op::rem_u && b.low > 0 && a.low < 0) return {0, b.high - 1};
   if (node.op == Op::rem_s && b.low > 0 && a.low < 0) return {1 - b.high, b.high - 1};
   if (a.low < 0 || b.low < 0 || a.high < a.low || b.high < b.low) return any;
@@ -289,6 +297,14 @@ void Inequalities::assume_ordered(Value lesser, Value greater, int gap, Op compa
     add_fact(above.plus(below, -1).plus(Polynomial::constant(gap), -1));
 }
 
+// Values that are ordered and not equal are at least 1 apart.
+void Inequalities::assume_apart(Value a, Value b) {
+  const Polynomial gap = exact(b).plus(exact(a), -1);
+  const Range range = range_by_facts(gap);
+  if (range.low == 0 || range.high == 0)
+    add_fact(gap.scaled(range.low == 0 ? 1 : -1).plus(Polynomial::constant(1), -1));
+}
+
 void Inequalities::assume(Literal literal) {
   const Node& test = graph_[literal.condition];
   const Node &a = graph_[test.a], &b = graph_[test.b];
@@ -296,7 +312,10 @@ void Inequalities::assume(Literal literal) {
   if (test.op != Op::equal)
     return literal.holds ? assume_ordered(test.a, test.b, 1, test.op)
                          : assume_ordered(test.b, test.a, 0, test.op);
-  if (!b.is_constant()) return;
+  if (!b.is_constant()) {
+    if (!literal.holds) assume_apart(test.a, test.b);
+    return;
+  }
   const Wide constant = as_signed(b.detail, b.width);
   if (literal.holds) return narrow(test.a, {constant, constant});
   // A value that is not at one end of its range is further in.

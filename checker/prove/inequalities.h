@@ -27,7 +27,8 @@ struct Range {
 };
 
 struct Premises {
-  std::map<Value, Range> ranges{};  ///< Of parameters, loads and special registers.
+  std::map<Value, Range> ranges{};                   ///< Of parameters, loads and special registers.
+  std::vector<std::pair<Value, Value>> ascending{};  ///< Each first is less than its second.
   /// Tests and clamps that put a constant above a value with one of these ingredients are passed over.
   int ignored_caps = 0;
 };
@@ -55,6 +56,7 @@ class Inequalities {
   // Tests as facts.
   void assume(Literal literal);
   void assume_ordered(Value lesser, Value greater, int gap, Op comparison);
+  void assume_apart(Value a, Value b);
   void narrow(Value value, Range range);
   void add_fact(const Polynomial& not_negative);
   void bound_counter(int loop, Literal goes_on);

@@ -160,7 +160,7 @@ void analyse_kernel(const input::Unit& unit, const ptx::Function& kernel, const 
     judge_pattern(context, families, static_cast<int>(facts.accesses.size()) - 1, judged);
   }
   mark_math_library(facts.accesses);
-  judge_bounds(context, facts);
+  judge_bounds(context, families, facts);
   judge_index_widths(context, facts);
   VectorBounds vector_bounds(context);
   facts.overrun_tails = find_overrun_tails(context, vector_bounds);

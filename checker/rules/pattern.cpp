@@ -140,10 +140,10 @@ void judge_pattern(Context& context, const Families& families, int index, Access
     facts.pattern_unknown = context.program.module.is_debug ? Reason::debug_build : Reason::unknown_space;
   if (space != Space::global && space != Space::shared) return;
 
-  constexpr int matrix_row_bytes = 16;
   const int sass_bytes =
       static_cast<int>(std::bit_floor<unsigned>(std::clamp(facts.sass_bytes, 1, Target::sector_bytes)));
-  Observer observer(context, access, space, facts.kind == AccessKind::matrix ? matrix_row_bytes : sass_bytes);
+  Observer observer(context, access, space,
+                    facts.kind == AccessKind::matrix ? access.bytes_in_each_lane() : sass_bytes);
   std::optional<Observation> seen = observer.kindest();
   if (!seen) {
     facts.pattern_unknown = observer.obstacle();

@@ -59,6 +59,7 @@ std::vector<ptx::Dimensions> other_shapes(const Program& program) {
   const auto& largest = program.kernel.largest_block;
   const int most = largest ? largest->volume() : Target::max_threads;
   std::erase_if(shapes, [&](const ptx::Dimensions& shape) { return shape.volume() > most; });
+  if (largest && program.axes > 1) shapes.push_back({most});
   return shapes;
 }
 
@@ -73,7 +74,8 @@ std::vector<Value> leaves_of(const Graph& graph, const std::vector<Value>& value
   for (std::size_t next = 0; next < queue.size() && next < max_nodes_searched; ++next) {
     const Node& node = graph[queue[next]];
     const bool is_of_the_grid = node.op == Op::special && node.detail >= block_index;
-    if (node.op == Op::parameter || node.op == Op::load || is_of_the_grid) {
+    const bool is_rounded_float = node.op == Op::unknown && node.known.content == Content::integer;
+    if (node.op == Op::parameter || node.op == Op::load || is_rounded_float || is_of_the_grid) {
       leaves.push_back(queue[next]);
     } else {
       for (const Value operand : {node.a, node.b, node.c}) visit(operand);

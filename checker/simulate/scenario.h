@@ -78,8 +78,8 @@ std::vector<ptx::Dimensions> shapes_to_try(const Program& program);
 /// Less usual ones that the kernel admits, the largest first. None if its shape is given.
 std::vector<ptx::Dimensions> other_shapes(const Program& program);
 
-/// The parameters, loads, block indices and grid sizes that values are made of, the nearest first. What
-/// goes into the address of a load is left out.
+/// The parameters, loads, rounded floats, block indices and grid sizes that values are made of, the nearest
+/// first. What goes into the address of a load is left out.
 std::vector<Value> leaves_of(const Graph& graph, const std::vector<Value>& values);
 
 using AssumedValues = std::map<Value, Assumption>;
@@ -94,6 +94,9 @@ class InputChooser {
   u64 variable(Value value) const;
   u64 block_index(int axis, const Scenario& scenario) const;
   u64 grid_size(int axis, const Scenario& scenario) const;
+
+  /// The node of a special register, if the kernel reads it.
+  Value special(int which) const { return specials_[which]; }
 
   /// What a pointer's type promises of it; 1 if that is not known. No input breaks it.
   int promised_alignment(Value pointer) const;

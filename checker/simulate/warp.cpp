@@ -143,7 +143,7 @@ Lanes Warp::select(const Node& node) {
 Lanes Warp::load(Value value) {
   const Node& node = graph_[value];
   const bool is_witness = scenario_.purpose == Purpose::witness, is_atomic = node.b != no_value;
-  if (is_witness && node.has(from_own_memory)) return {};
+  if (is_witness && node.has(from_own_memory) && !scenario_.inputs.chosen(value)) return {};
   const auto read = [&](u64 address) { return owner_.chooser.loaded(value, address, scenario_.inputs); };
   const Lanes address = (*this)[node.a];
   if (!is_atomic && address.is_uniform()) return Lanes::all(read(address[0]));
@@ -154,6 +154,7 @@ Lanes Warp::load(Value value) {
 // A comparison of floats that is the same for all threads could go either way.
 Lanes Warp::unknown(Value value) {
   const Node& node = graph_[value];
+  if (const auto chosen = scenario_.inputs.chosen(value)) return Lanes::all(*chosen);
   const bool is_free = node.width == 1 && !node.has(from_thread | from_hidden_test);
   if (!is_free || scenario_.purpose != Purpose::witness) return {};
   return Lanes::all(scramble(value + scramble(scenario_.inputs.seed)) % 2);

@@ -8,13 +8,18 @@
 namespace wideload::analysis {
 namespace {
 
+using Cause = Overflow::Cause;
+
+// Its low 32 bits are a round size, so a cut lets threads through.
+constexpr u64 huge_size = (u64{1} << 38) + 1024;
+
 class WidthJudge {
  public:
   WidthJudge(Context& context, KernelFacts& kernel)
       : context_(context), graph_(context.graph), kernel_(kernel) {
     for (Value value = 0; value < graph_.size(); ++value) {
       has_fixed_inputs_ |= context.warps.chooser.is_fixed(value);
-      has_wide_inputs_ |= is_wide_input(value);
+      has_wide_inputs_ |= is_wide_input(value) || is_half_a_wide_load(value);
     }
   }
 
@@ -32,6 +37,7 @@ class WidthJudge {
     if (!narrowings.has_wide_offset) limit_length(address.known.origin.root, narrowings.all);
     if (!has_fixed_inputs_ && !has_wide_inputs_) return;
     for (const Narrowing& narrowing : narrowings.all) judge(narrowing, Role::index);
+    if (!narrowings.has_wide_offset && !narrowings.all.empty()) judge_against_its_bound(narrowings.all[0]);
     for (const Literal& test : bounds()) {
       if (!judged_.emplace(test.condition, no_value).second) continue;
       for (const Narrowing& narrowing : narrowings_in_test(context_, test.condition))
@@ -46,6 +52,15 @@ class WidthJudge {
     const Node& node = graph_[value];
     return node.width == 64 && (node.op == Op::parameter || node.op == Op::load) &&
            !node.has(from_pointer | from_own_memory) && node.known.content != Content::floating;
+  }
+
+  // The compiler reads only 32 bits for `int slot = slots[i]`.
+  bool is_half_a_wide_load(Value value) const {
+    const Node& node = graph_[value];
+    if (node.op != Op::load || node.width != 32) return false;
+    const Parameter* array = context_.program.parameter_of(graph_[node.a].known.origin.root);
+    return array != nullptr && array->data.is_scalar() && array->data.element_bytes == 8 &&
+           array->data.content != Content::floating;
   }
 
   // The tests over the access that compare a position with a size.
@@ -77,22 +92,22 @@ class WidthJudge {
   }
 
   // Adds an overflow if some lane takes the index past its 32 bits.
-  bool overflows_in(const Scenario& scenario, const Narrowing& narrowing, Role role,
-                    const std::vector<Value>& cut) {
+  bool overflows_in(const Scenario& scenario, const Narrowing& narrowing, Role role, Cause cause,
+                    const std::vector<Value>& wide_inputs = {}) {
     Warp& warp = context_.warps[scenario];
     const Lanes values = warp.value_of(narrowing.index);
     // A bound that wraps may well shut every thread out.
     const bool needs_no_thread =
-        role == Role::bound && cut.empty() && !graph_[narrowing.node].has(from_position);
+        role == Role::bound && cause == Cause::assumption && !graph_[narrowing.node].has(from_position);
     for (LaneMask lanes = values.known() & (needs_no_thread ? warp.present() : warp.passing(access_->guard));
          lanes != 0; lanes &= lanes - 1) {
       const auto value = static_cast<i64>(values[first_lane(lanes)]);
       if (value <= narrowing.most) continue;
       Overflow& overflow =
-          kernel_.overflows.emplace_back(Overflow{index_, role == Role::bound, cut.empty(), {}, value});
+          kernel_.overflows.emplace_back(Overflow{index_, role == Role::bound, cause, {}, value});
       overflow.witness =
           describe_witness(context_.program, *access_, warp, first_lane(lanes), narrowing.index.atoms());
-      for (const Value input : cut) overflow.cut.push_back(express(context_.program, input));
+      for (const Value input : wide_inputs) overflow.wide_inputs.push_back(express(context_.program, input));
       const ptx::Instruction* instruction = graph_[narrowing.node].instruction;
       if (instruction != nullptr && context_.program.module.lines.leads_to_user(instruction->source))
         overflow.made_at = site_of(*instruction);
@@ -139,37 +154,62 @@ class WidthJudge {
       if (graph_[leaf].op != Op::special || !graph_[leaf].has(from_block)) continue;
       if (const auto last = last_block(scenario, leaf)) scenario.inputs = scenario.inputs.with(leaf, *last);
     }
-    if (overflows_in(scenario, narrowing, role, {})) return true;
+    if (overflows_in(scenario, narrowing, role, Cause::assumption)) return true;
     for (int loop = access_->loop; loop >= 0; loop = graph_.loops[loop].outer) {
       scenario.position = {.loop = loop, .iteration = Position::last_iteration};
-      if (overflows_in(scenario, narrowing, role, {})) return true;
+      if (overflows_in(scenario, narrowing, role, Cause::assumption)) return true;
     }
     return false;
   }
 
-  // The 64-bit inputs of an index, also where they are divided to count vectors.
+  // The 64-bit inputs of an index, also where they are divided to count vectors or pages. An id in an array
+  // of 64-bit numbers is mostly small, and at risk only in a product.
   std::vector<Value> wide_inputs_of(const Narrowing& narrowing) const {
     std::set<Value> inputs;
-    for (Value atom : narrowing.index.atoms()) {
-      if (divisor_of(graph_, graph_[atom]) > 1 && divisor_of(graph_, graph_[atom]) <= warp_size)
-        atom = graph_[atom].a;
-      if (is_wide_input(atom) && !context_.warps.chooser.is_fixed(atom)) inputs.insert(atom);
+    for (const Term& term : narrowing.index.terms()) {
+      for (const Value atom : term.monomial.atoms()) {
+        const Node& node = graph_[atom];
+        const bool counts_vectors = divisor_of(graph_, node) > 1 && divisor_of(graph_, node) <= warp_size;
+        const Value size = counts_vectors ? node.a : atom;
+        if (is_wide_input(size) && !context_.warps.chooser.is_fixed(size)) inputs.insert(size);
+        const Value id = node.op == Op::div_s || node.op == Op::div_u ? node.a : size;
+        if (term.monomial.degree() > 1 && is_half_a_wide_load(id)) inputs.insert(id);
+      }
     }
     return {inputs.begin(), inputs.end()};
+  }
+
+  // `int i = blockIdx.x * blockDim.x + threadIdx.x; if (i < n) out[i] = 0;` with an n of 64 bits.
+  void judge_against_its_bound(const Narrowing& narrowing) {
+    const Value block = context_.warps.chooser.special(block_index);
+    if (std::ranges::count(narrowing.index.atoms(), block) == 0) return;
+    for (const Literal& test : bounds()) {
+      const Polynomial bound = context_.expansion.slack_of(test).plus(narrowing.index);
+      const std::vector<Value> atoms = bound.atoms();
+      const auto size = std::ranges::find_if(atoms, [&](Value atom) { return is_wide_input(atom); });
+      if (size == atoms.end() || graph_[graph_[test.condition].a].width != 64 ||
+          bound.coefficient_of(Monomial(*size)) != 1 || std::ranges::count(atoms, block) != 0 ||
+          cut_.contains(*size) || context_.warps.chooser.is_fixed(*size))
+        continue;
+      constexpr u64 far_block = u64{1} << 30;
+      const Inputs inputs = Inputs{}.with(*size, u64{1} << 44).with(block, far_block);
+      if (overflows_in({context_.shapes[0], inputs, {}, Purpose::witness}, narrowing, Role::index,
+                       Cause::wide_bound, {*size}))
+        cut_.insert(*size);
+    }
   }
 
   void judge(const Narrowing& narrowing, Role role) {
     if (has_fixed_inputs_ && wraps_as_assumed(narrowing, role)) return;
     const std::vector<Value> inputs = wide_inputs_of(narrowing);
     if (std::ranges::all_of(inputs, [&](Value input) { return cut_.contains(input); })) return;
-    // Its low 32 bits are a round size, so the cut lets threads through.
-    constexpr u64 huge = (u64{1} << 38) + 1024;
     for (const Value input : inputs) {
       if (++tries_[input] > max_tries) continue;
+      const u64 huge = graph_[input].width == 64 ? huge_size : u64{1} << 30;
       const Scenario start{context_.shapes[0], Inputs{}.with(input, huge), {.block = 1}, Purpose::witness};
       const auto scenario = context_.solver.solve(
           {.predicate = access_->guard, .loop = access_->loop, .fixed = {input}}, {start});
-      if (!scenario || !overflows_in(*scenario, narrowing, role, inputs)) continue;
+      if (!scenario || !overflows_in(*scenario, narrowing, role, Cause::cut, inputs)) continue;
       cut_.insert(inputs.begin(), inputs.end());
       return;
     }

@@ -31,7 +31,9 @@ class Walk {
     const bool is_sum = node.op == Op::add || node.op == Op::sub || node.op == Op::loop_value;
     const bool passes_on = is_sum || node.op == Op::select || node.op == Op::after_loop;
     // A pointer that steps through a loop has no index at all.
-    if (node.op == Op::loop_value || (!passes_on && !node.known.origin.is_address() && !node.is_constant()))
+    const bool steps = node.op == Op::loop_value && graph_[node.b].op != Op::sign_extend &&
+                       graph_[node.b].op != Op::zero_extend;
+    if (steps || (!passes_on && !node.known.origin.is_address() && !node.is_constant()))
       found.has_wide_offset = true;
     if (!passes_on && node.op != Op::mul) return;
     for (const Value operand : {node.a, node.b, node.c}) {

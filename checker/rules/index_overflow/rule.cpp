@@ -13,19 +13,28 @@ Findings index_overflow(const KernelFacts& kernel) {
     const std::string what =
         fmt::format("the {} of a {}", overflow.is_bound ? "bound" : "index", noun_with_object(access));
     std::vector<std::string> inputs;
-    inputs.reserve(overflow.cut.size());
-    for (const analysis::Expression& input : overflow.cut) inputs.push_back(input.text());
+    inputs.reserve(overflow.wide_inputs.size());
+    for (const analysis::Expression& input : overflow.wide_inputs) inputs.push_back(input.text());
     Finding finding{
-        .severity = overflow.is_assumed ? Severity::error : Severity::note,
         .location = kernel.locate(access.site),
-        .message = overflow.is_assumed ? what + " wraps around in 32 bits"
-                                       : fmt::format("{} cuts {} to 32 bits", what, listed(inputs)),
+        .message = fmt::format("{} cuts {} to 32 bits", what, listed(inputs)),
         .evidence = {fmt::format("{} needs it to be {}", witness_subject(overflow.witness), overflow.value)},
-        .fix = overflow.is_assumed ? "cast to size_t before the first product, and keep the index in 64 bits"
-                                   : "keep it in 64 bits, or refuse sizes that do not fit in 32"};
+        .fix = "cast to size_t before the first product, and keep the index in 64 bits"};
     if (overflow.made_at && kernel.locate(*overflow.made_at).source != finding.location.source)
       finding.evidence.push_back("it has 32 bits on " + line_of(kernel, *overflow.made_at, access.site));
-    if (overflow.is_assumed) finding.evidence.emplace_back("your --assume gives those sizes");
+    switch (overflow.cause) {
+      case analysis::Overflow::Cause::cut:
+        finding.fix = "keep it in 64 bits, or refuse sizes that do not fit in 32";
+        break;
+      case analysis::Overflow::Cause::wide_bound:
+        finding.message = fmt::format("{} has 32 bits, and its bound {} has 64", what, listed(inputs));
+        break;
+      case analysis::Overflow::Cause::assumption:
+        finding.severity = Severity::error;
+        finding.message = what + " wraps around in 32 bits";
+        finding.evidence.emplace_back("your --assume gives those sizes");
+        break;
+    }
     findings.push_back(std::move(finding));
   }
   return findings;

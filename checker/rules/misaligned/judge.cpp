@@ -93,6 +93,22 @@ bool AlignmentJudge::is_proved_for_every_phase(const Access& access, int bits) {
   return step <= 1 << most_bits;
 }
 
+// A kernel that peels a head by a pointer's low bits expects slices of it.
+std::optional<Alignment> AlignmentJudge::badly_peeled(const Access& access, const Alignment& aligned) {
+  if (aligned.needs.size() != 1 || !access.is_wide() || !graph_[access.address].has(from_remainder))
+    return std::nullopt;
+  const auto peel = intent_.peel(access);
+  if (!peel || aligned.needs[0].modulus <= intent_.least_alignment_used(access)) return std::nullopt;
+  WitnessSearch search(context_, access);
+  const auto sighting = search.off_for_a_slice(graph_[access.address].known.origin.root);
+  if (!sighting) return std::nullopt;
+  Alignment alignment{
+      .verdict = Verdict::unproven, .conditions = aligned.needs, .witness = search.describe(*sighting, {})};
+  alignment.peel = peel;
+  alignment.is_expected = true;
+  return alignment;
+}
+
 // That a pointer is aligned is a plain contract, unless the kernel's tests say more.
 Alignment AlignmentJudge::with_pointers_weighed(const Access& access, Alignment alignment) {
   if (alignment.verdict != Verdict::aligned || !graph_[access.guard].has(from_congruence) ||
@@ -117,6 +133,7 @@ Alignment AlignmentJudge::with_pointers_weighed(const Access& access, Alignment 
   if (!(alignment.guard || alignment.size_test) || !access.is_wide() || alignment.needs.size() > 1)
     return alignment;
   alignment.verdict = Verdict::unproven;
+  alignment.is_expected = alignment.guard && !intent_.has_a_switch(access, *sighting);
   alignment.conditions = std::exchange(alignment.needs, {});
   alignment.witness = search.describe(*sighting, {});
   return alignment;
@@ -240,6 +257,10 @@ Alignment AlignmentJudge::conditional(const Access& access, const std::vector<Va
       alignment.ragged_arm = contradiction->arm;
       sighting = contradiction->sighting;
     }
+    if (!alignment.guard && !alignment.ragged_arm && access.is_wide())
+      alignment.guard = intent_.size_test_with_fallback(access);
+    alignment.is_expected =
+        (alignment.guard || alignment.ragged_arm) && !intent_.has_a_switch(access, *sighting);
     alignment.witness = search.describe(*sighting, atoms);
     alignment.conditions = std::move(conditions);
     return alignment;
@@ -277,7 +298,9 @@ Alignment AlignmentJudge::decide(const Access& access, int bits) {
   } else if (is_proved(access, aligned, bits)) {
     int needed = bits;
     while (needed > 1 && is_proved(access, context_.with_aligned(bases, needed - 1), bits)) --needed;
-    return with_pointers_weighed(access, aligned_given(access, bases, needed));
+    Alignment alignment = aligned_given(access, bases, needed);
+    if (auto peeled = badly_peeled(access, alignment)) return *std::move(peeled);
+    return with_pointers_weighed(access, std::move(alignment));
   }
 
   // A term that only the guard fixes, as in the remainder of an unrolled loop, does not show that anyone

@@ -40,6 +40,7 @@ class AlignmentJudge {
   bool any_block_has(const Sighting& sighting, const Polynomial& residue);
 
   // Unproven.
+  std::optional<Alignment> badly_peeled(const Access& access, const Alignment& aligned);
   Alignment conditional(const Access& access, const std::vector<Value>& bases, const Polynomial& residue,
                         int bits);
   std::optional<Alignment> peeled_for_another(const Access& access, const Polynomial& residue);

@@ -37,8 +37,19 @@ Finding finding_for(const KernelFacts& kernel, const Overrun& overrun,
       finding.fix = "lower the limit in the test, or make the array larger";
       break;
     case Overrun::Cause::tested_thread:
+      finding.evidence.emplace_back("the kernel's own test or mask admits that thread");
+      break;
+    case Overrun::Cause::signed_index:
       finding.evidence.emplace_back(
-          "that thread is in the first warp, and the kernel's own test or mask admits it");
+          "the array has an element for each value of the index, but the index is signed");
+      finding.fix = "read the index as an unsigned type";
+      break;
+    case Overrun::Cause::stepped_block:
+      finding.evidence.push_back(fmt::format("the kernel steps by {} threads; --block states a smaller block",
+                                             overrun.block_threads));
+      break;
+    case Overrun::Cause::later_block:
+      finding.evidence.emplace_back("the kernel's tests keep only the first block inside");
       break;
     case Overrun::Cause::launch_bounds:
       finding.evidence.emplace_back(

@@ -1,77 +1,92 @@
 #include "rules/out_of_bounds/witness.h"
 
+#include <set>
+
 namespace wideload::analysis {
 namespace {
 
 constexpr int max_loops_tried = 2;
+constexpr int later_block = 8;
 constexpr std::ptrdiff_t max_copies_apart = 32;
 constexpr u64 huge_input = 1 << 22;
 
 }  // namespace
 
-StraySearch::StraySearch(Context& context, const Access& access, int bytes)
+std::span<const int> accesses_near(const Context& context, const Access& access) {
+  const std::vector<int>& all = context.accesses_to(context.graph[access.address].known.origin.root);
+  const auto here = std::ranges::lower_bound(all, &access - context.program.accesses.data());
+  return {here - std::min(here - all.begin(), max_copies_apart),
+          here + std::min(all.end() - here, max_copies_apart)};
+}
+
+StraySearch::StraySearch(Context& context, const Access& access)
     : context_(context),
       graph_(context.graph),
       access_(access),
-      bytes_(bytes),
-      is_outside_(graph_.negation(context.is_inside_its_array(access.address, bytes))) {}
+      root_(graph_[access.address].known.origin.root),
+      is_outside_(graph_.negation(context.is_inside_its_array(access.address, access.bytes_in_each_lane()))) {
+}
 
-std::optional<Stray> StraySearch::look(const Scenario& scenario, Threads threads) {
-  if (threads != Threads::all && scenario.position.warp != 0) return std::nullopt;
+std::optional<Stray> StraySearch::look(const Scenario& scenario, int threads) {
+  const int lanes_in_crew = threads - scenario.position.warp * warp_size;
+  if (lanes_in_crew <= 0) return std::nullopt;
   Warp& warp = context_.warps[scenario];
-  LaneMask lanes = warp.passing(is_outside_) & (threads == Threads::first ? 1 : all_lanes);
+  LaneMask lanes = warp.passing(is_outside_) & static_cast<LaneMask>(low_mask(lanes_in_crew));
   if (lanes != 0) lanes &= warp.passing(access_.guard);
   return lanes == 0 ? std::nullopt : std::optional(Stray{scenario, first_lane(lanes)});
 }
 
-std::optional<Stray> StraySearch::find(const ptx::Dimensions& shape, Threads threads) {
-  Scenario scenario{.shape = shape, .purpose = Purpose::witness};
-  std::vector<Position> positions{{}};
+std::vector<Position> StraySearch::positions() const {
+  const Node& address = graph_[access_.address];
+  std::vector<Position> all{{}};
   for (int loop = access_.loop, tried = 0; loop >= 0 && tried < max_loops_tried;
        loop = graph_.loops[loop].outer, ++tried) {
-    if (loop > graph_[access_.address].loop) continue;
-    positions.push_back({.loop = loop, .iteration = Position::last_iteration});
-    positions.push_back({.loop = loop, .iteration = 1});
+    if (loop > address.loop) continue;
+    all.push_back({.loop = loop, .iteration = Position::last_iteration});
+    // The stage of a pipeline comes round after a few.
+    const int early = context_.induction.moves_evenly(access_.address, loop) ? 1 : 3;
+    for (int iteration = 1; iteration <= early; ++iteration)
+      all.push_back({.loop = loop, .iteration = iteration});
   }
-  for (const int seed : {0, 1}) {
-    scenario.inputs.seed = seed;
-    for (const int warp : {0, scenario.last_warp()}) {
-      for (const Position& position : positions) {
-        scenario.position = position;
+  if (address.has(from_block) || graph_[access_.guard].has(from_block))
+    all.push_back({.block = address.has(from_block) ? later_block : 1});
+  return all;
+}
+
+std::optional<Stray> StraySearch::find(const Crew& crew, const Inputs& inputs) {
+  Scenario scenario{crew.shape, inputs, {}, Purpose::witness};
+  const std::set warps{0, std::min(crew.likely_thread / warp_size, scenario.last_warp()),
+                       scenario.last_warp()};
+  for (const Position& position : positions()) {
+    scenario.position = position;
+    for (const int seed : {0, 1}) {
+      scenario.inputs.seed = seed;
+      for (const int warp : warps) {
         scenario.position.warp = warp;
-        if (auto stray = look(scenario, threads)) return stray;
+        if (auto stray = look(scenario, crew.threads)) return stray;
       }
     }
   }
   return std::nullopt;
 }
 
-std::optional<Stray> StraySearch::solve(const ptx::Dimensions& shape, Threads threads, const Inputs& from) {
-  Aim aim{.predicate = graph_.both(access_.guard, is_outside_), .loop = access_.loop, .freedoms = 0};
-  std::vector<Scenario> starts{{shape, from, {}, Purpose::witness}};
-  if (access_.loop >= 0)
-    starts.push_back(
-        {shape, from, {.loop = access_.loop, .iteration = Position::last_iteration}, Purpose::witness});
-  for (const Scenario& start : starts) {
-    if (auto stray = look(start, threads)) return stray;
-  }
-  starts.resize(1);
-  const auto solved = context_.solver.solve(aim, starts);
-  return solved ? look(*solved, threads) : std::nullopt;
+std::optional<Stray> StraySearch::solve(const Crew& crew, const Inputs& from) {
+  const Aim aim{.predicate = graph_.both(access_.guard, is_outside_), .loop = access_.loop, .freedoms = 0};
+  const auto solved = context_.solver.solve(aim, {{crew.shape, from, {}, Purpose::witness}});
+  return solved ? look(*solved, crew.threads) : std::nullopt;
+}
+
+i64 StraySearch::offset_of(const Stray& stray) {
+  Warp& warp = context_.warps[stray.scenario];
+  return as_signed(warp[access_.address][stray.lane] - warp[root_][stray.lane],
+                   graph_[access_.address].width);
 }
 
 bool StraySearch::some_warp_strays(Scenario scenario) {
   for (scenario.position.warp = 0; scenario.position.warp <= scenario.last_warp(); ++scenario.position.warp) {
-    if (look(scenario, Threads::all)) return true;
+    if (look(scenario)) return true;
   }
   return false;
-}
-
-std::span<const int> StraySearch::accesses_nearby() const {
-  const std::vector<int>& all = context_.accesses_to(graph_[access_.address].known.origin.root);
-  const auto here = std::ranges::lower_bound(all, &access_ - context_.program.accesses.data());
-  return {here - std::min(here - all.begin(), max_copies_apart),
-          here + std::min(all.end() - here, max_copies_apart)};
 }
 
 // Which copy of an unrolled access takes the last index hangs on the block's size.
@@ -79,22 +94,23 @@ std::vector<StraySearch> StraySearch::copies_of_the_line() {
   const LineTable& lines = context_.program.module.lines;
   const std::vector<SourceLine> line = lines.trace(access_.instruction->source);
   std::vector<StraySearch> copies;
-  for (const int index : accesses_nearby()) {
+  for (const int index : accesses_near(context_, access_)) {
     const Access& other = context_.program.accesses[index];
     if (other.operand.bytes == access_.operand.bytes && lines.trace(other.instruction->source) == line)
-      copies.emplace_back(context_, other, bytes_);
+      copies.emplace_back(context_, other);
   }
   return copies;
 }
 
 bool StraySearch::holds_for_any_shape(const Stray& stray) {
-  const bool is_first = stray.lane == 0 && stray.scenario.position.warp == 0;
+  const bool is_first = stray.thread() == 0;
   if (!hangs_on_the_shape()) return is_first;
 
   std::vector<StraySearch> copies = copies_of_the_line();
   const auto strays_in = [&](const ptx::Dimensions& shape) {
     Scenario other = stray.scenario;
     other.shape = shape;
+    other.inputs.seed = 1;  // Sizes that the largest blocks do not exhaust.
     if (some_warp_strays(other)) return true;
     return std::ranges::any_of(copies, [&](StraySearch& copy) {
       other.position.loop = copy.access_.loop;
@@ -114,8 +130,7 @@ bool StraySearch::hangs_on_the_shape() const {
 bool StraySearch::runs_away(const Stray& stray, Value leaf) {
   Scenario scenario = stray.scenario;
   scenario.inputs = scenario.inputs.with(leaf, huge_input & low_mask(graph_[leaf].width));
-  const Value root = graph_[access_.address].known.origin.root;
-  return std::ranges::any_of(accesses_nearby(), [&](int index) {
+  return std::ranges::any_of(accesses_near(context_, access_), [&](int index) {
     const Access& other = context_.program.accesses[index];
     if (other.loop < 0 || graph_[other.address].loop != other.loop) return false;
     Warp& first = context_.warps[scenario].at(other.loop, 0);
@@ -124,14 +139,17 @@ bool StraySearch::runs_away(const Stray& stray, Value leaf) {
     const Lanes address = last[other.address];
     return has_lane(last.maybe_passing(other.guard), stray.lane) &&
            (!has_lane(address.known(), stray.lane) ||
-            ((address[stray.lane] - last[root][stray.lane]) & low_mask(32)) >= huge_input / warp_size);
+            ((address[stray.lane] - last[root_][stray.lane]) & low_mask(32)) >= huge_input / warp_size);
   });
 }
 
+bool StraySearch::ends_its_loop(Value leaf) const {
+  return access_.loop >= 0 &&
+         std::ranges::count(leaves_of(graph_, {graph_.loops[access_.loop].continues}), leaf) != 0;
+}
+
 bool StraySearch::is_clamped(const Stray& stray, Value leaf) {
-  if (access_.loop < 0 || graph_[leaf].width < 32 ||
-      std::ranges::count(leaves_of(graph_, {graph_.loops[access_.loop].continues}), leaf) == 0)
-    return false;
+  if (graph_[leaf].width < 32 || !ends_its_loop(leaf)) return false;
   const auto furthest_at = [&](u64 value) -> std::optional<u64> {
     Scenario scenario = stray.scenario;
     scenario.inputs = scenario.inputs.with(leaf, value);
@@ -155,7 +173,8 @@ bool StraySearch::is_mere_gate(Literal test, const Stray& stray) {
   Scenario smallest = stray.scenario;
   smallest.inputs = {Inputs::Kind::ones};
   const bool passes = has_lane(context_.warps[smallest][test.condition].where(test.holds), stray.lane);
-  return passes && (is_ordering(node.op) || !node.has(from_parameter) || graph_[node.b].is(0));
+  return passes && (is_ordering(node.op) || !node.has(from_parameter) ||
+                    (node.op == Op::equal && graph_[node.b].is(0)));
 }
 
 std::vector<Value> StraySearch::limiting_leaves(const Stray& stray) {

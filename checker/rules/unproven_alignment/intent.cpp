@@ -1,5 +1,6 @@
 #include "rules/unproven_alignment/intent.h"
 
+#include <ranges>
 #include <set>
 
 #include "analysis/naming.h"
@@ -59,7 +60,73 @@ std::optional<Site> Intent::alignment_test(const Access& access, int bits) {
     if (test.has(from_pointer) || (!test.has(from_position) && improves_alignment(literal, bits)))
       return site_of(*test.instruction);
   }
+  for (const Literal& literal : literals_of(graph_, access.guard, from_congruence)) {
+    if (const auto site = either_pointer_test(literal)) return site;
+  }
   return std::nullopt;
+}
+
+// `a % 16 == 0 || b % 16 == 0`, where `&&` was meant.
+std::optional<Site> Intent::either_pointer_test(Literal literal) const {
+  const Node& either = graph_[literal.condition];
+  if (either.op != (literal.holds ? Op::bit_or : Op::bit_and)) return std::nullopt;
+  const auto tested_in = [&](Value side) -> const ptx::Instruction* {
+    const Value opposite = graph_.negated_in(side);
+    const Node& test = graph_[opposite == no_value ? side : opposite];
+    const bool is_for_zero =
+        (opposite == no_value) == literal.holds && test.op == Op::equal && graph_[test.b].is(0);
+    return is_for_zero && test.has(from_pointer) && test.has(from_congruence) ? test.instruction : nullptr;
+  };
+  const ptx::Instruction* first = tested_in(either.a);
+  const bool is_the_users =
+      first != nullptr && !context_.program.module.lines.is_in_template_library(first->source);
+  return is_the_users && tested_in(either.b) != nullptr ? std::optional(site_of(*first)) : std::nullopt;
+}
+
+std::optional<Site> Intent::peel(const Access& access) const {
+  const Value root = graph_[access.address].known.origin.root;
+  for (const Value atom : context_.expansion.of(access.address).atoms()) {
+    const Node& node = graph_[atom];
+    if (node.known.origin.kind != Origin::Kind::number || !node.has(from_remainder) ||
+        node.has(from_congruence) || node.instruction == nullptr ||
+        context_.program.module.lines.is_in_template_library(node.instruction->source))
+      continue;
+    if (std::ranges::count(leaves_of(graph_, {atom}), root) != 0) return site_of(*node.instruction);
+  }
+  return std::nullopt;
+}
+
+int Intent::least_alignment_used(const Access& access) const {
+  const Value root = graph_[access.address].known.origin.root;
+  if (const int promised = context_.warps.chooser.promised_alignment(root); promised > 1) return promised;
+  int least = access.operand.alignment;
+  for (const int index : context_.accesses_to(root) | std::views::take(max_accesses_compared))
+    least = std::min(least, context_.program.accesses[index].operand.alignment);
+  return least;
+}
+
+bool Intent::is_tested_for_equality(const Access& access, Value leaf) const {
+  return std::ranges::any_of(literals_of(graph_, access.guard, from_parameter), [&](const Literal& literal) {
+    return graph_[literal.condition].op == Op::equal && graph_[literal.condition].a == leaf;
+  });
+}
+
+bool Intent::has_a_switch(const Access& access, const Sighting& sighting) {
+  const std::vector<Value> offsets = leaves_of(graph_, {access.address});
+  for (const Value leaf : leaves_of(graph_, {access.guard})) {
+    if (graph_[leaf].op != Op::parameter || graph_[leaf].has(from_pointer) ||
+        context_.assumed.contains(leaf) || std::ranges::count(offsets, leaf) != 0)
+      continue;
+    // A size of 1 also leaves the work to a scalar tail.
+    const bool is_a_flag = graph_[leaf].width == 8 || is_tested_for_equality(access, leaf);
+    for (const u64 setting : {0, 1}) {
+      const Inputs inputs = sighting.scenario.inputs.with(leaf, setting);
+      const auto runs = [&](const Arm& arm) { return may_run(arm, inputs); };
+      if ((is_a_flag || setting == 0) && !runs({&access}) && std::ranges::any_of(narrower_arms(access), runs))
+        return true;
+    }
+  }
+  return false;
 }
 
 bool Intent::has_inverted_test(const Access& access, int bits) {
@@ -96,7 +163,8 @@ const std::vector<Intent::Arm>& Intent::narrower_arms(const Access& wide) {
 std::optional<Site> Intent::size_test_with_fallback(const Access& access) {
   for (const Literal& literal : tests_for_zero(access)) {
     const Node& test = graph_[literal.condition];
-    if (!test.has(from_parameter) || test.has(from_position | from_pointer)) continue;
+    const bool is_of_a_size = test.has(from_data) || (test.has(from_parameter) && !test.has(from_block));
+    if (!is_of_a_size || test.has(from_thread | from_iteration | from_pointer)) continue;
     // A fallback gets no turn where the wide path does.
     const auto is_fallback = [&](const Arm& arm) {
       return graph_[arm[0]->guard].has(from_congruence) && !may_run(arm, {}) &&
@@ -125,36 +193,55 @@ bool Intent::may_run(const Arm& arm, const Inputs& inputs) {
 }
 
 // The compiler's own remainder of an unrolled loop is no such arm: its line also runs for round sizes.
-const std::vector<Intent::RaggedArm>& Intent::ragged_arms(const Access& wide, Value size, int modulus) {
+const std::vector<Intent::RaggedArm>& Intent::ragged_arms(const Access& wide, const std::vector<Value>& sizes,
+                                                          int modulus) {
   const std::vector<Arm>& arms = narrower_arms(wide);
-  const auto [entry, added] = ragged_.try_emplace({&arms, size, modulus});
+  const auto [entry, added] = ragged_.try_emplace({&arms, sizes, modulus});
   if (!added) return entry->second;
+  Inputs ones;
+  for (const Value size : sizes) ones = ones.with(size, 1);
   for (const Arm& arm : arms) {
-    const auto runs_for = [&](u64 value) { return may_run(arm, Inputs{}.with(size, value)); };
-    constexpr std::array<u64, 9> multiples{256, 1, 2, 3, 4, 5, 33, 257, 65536};
-    if (std::ranges::any_of(multiples, [&](u64 multiple) { return runs_for(multiple * modulus); })) continue;
+    const auto runs_for_a_multiple = [&](Value size) {
+      constexpr std::array<u64, 9> multiples{256, 1, 2, 3, 4, 5, 33, 257, 65536};
+      return std::ranges::any_of(
+          multiples, [&](u64 multiple) { return may_run(arm, ones.with(size, multiple * modulus)); });
+    };
+    if (std::ranges::any_of(sizes, runs_for_a_multiple)) continue;
     for (const u64 value : {1024 + 1, 4 * modulus + 1, modulus + 1, modulus + modulus / 2}) {
-      if (runs_for(value)) entry->second.push_back({site_of(*arm[0]->instruction), value});
+      const Inputs inputs = ones.with(sizes[0], value);
+      if (may_run(arm, inputs)) entry->second.push_back({site_of(*arm[0]->instruction), inputs});
     }
   }
   return entry->second;
 }
 
+// The parameters in a condition such as `n % 4 == 0` or `(height * width) % 4 == 0`. None for another form.
+std::vector<Value> Intent::factors_of(const Access& access, const Requirement& condition) const {
+  if (condition.remainder != 0 || condition.modulus > largest_vector) return {};
+  const std::vector<std::string> names = condition.quantity.symbols();
+  std::vector<Value> sizes;
+  Expression product = Expression::constant(1);
+  for (const Value leaf : leaves_of(graph_, {access.address})) {
+    if (graph_[leaf].op != Op::parameter || graph_[leaf].has(from_pointer) || context_.assumed.contains(leaf))
+      continue;
+    const Expression size = express(context_.program, leaf);
+    if (std::ranges::count(names, size.name()) == 0) continue;
+    sizes.push_back(leaf);
+    product = product * size;
+  }
+  return product == condition.quantity ? sizes : std::vector<Value>{};
+}
+
 std::optional<Intent::Contradiction> Intent::contradiction(const Access& access,
                                                            const std::vector<Requirement>& conditions) {
   if (conditions.empty() || narrower_arms(access).empty()) return std::nullopt;
-  for (const Value size : leaves_of(graph_, {access.address})) {
-    if (graph_[size].op != Op::parameter || graph_[size].has(from_pointer) || context_.assumed.contains(size))
-      continue;
-    const auto condition =
-        std::ranges::find(conditions, express(context_.program, size), &Requirement::quantity);
-    if (condition == conditions.end() || condition->remainder != 0 || condition->modulus > largest_vector)
-      continue;
-    for (const RaggedArm& arm : ragged_arms(access, size, static_cast<int>(condition->modulus))) {
+  for (const Requirement& condition : conditions) {
+    const std::vector<Value> sizes = factors_of(access, condition);
+    if (sizes.empty()) continue;
+    for (const RaggedArm& arm : ragged_arms(access, sizes, static_cast<int>(condition.modulus))) {
       WitnessSearch search(context_, access);
-      const Inputs inputs = Inputs{}.with(size, arm.size);
-      auto off = search.off_under(inputs);
-      if (!off) off = search.solved_off(inputs);
+      auto off = search.off_under(arm.inputs);
+      if (!off) off = search.solved_off(arm.inputs);
       if (off) return Contradiction{arm.site, *std::move(off)};
     }
   }

@@ -28,6 +28,16 @@ class Intent {
   /// A test of a size's remainder that chooses between the access and narrower ones to the same array.
   std::optional<Site> size_test_with_fallback(const Access& access);
 
+  /// Whether a parameter turns the access off and leaves its work to narrower ones. Callers may then test
+  /// whatever the kernel does not.
+  bool has_a_switch(const Access& access, const Sighting& sighting);
+
+  /// Where the low bits of the access's own pointer go into its offset, as when a head is peeled.
+  std::optional<Site> peel(const Access& access) const;
+
+  /// The least alignment that the kernel takes for granted of the access's pointer.
+  int least_alignment_used(const Access& access) const;
+
   struct Contradiction {
     Site arm;
     Sighting sighting;  ///< Of the access, off at a size for which the arm runs.
@@ -40,20 +50,23 @@ class Intent {
   using Arm = std::vector<const Access*>;  // What unrolling and inlining made of one source line.
   struct RaggedArm {
     Site site;
-    u64 size;
+    Inputs inputs;  // That it runs for.
   };
 
   std::vector<Literal> tests_for_zero(const Access& access) const;
+  std::optional<Site> either_pointer_test(Literal literal) const;
+  bool is_tested_for_equality(const Access& access, Value leaf) const;
   bool improves_alignment(Literal test, int bits);
   const std::vector<Arm>& narrower_arms(const Access& wide);
   bool may_run(const Arm& arm, const Inputs& inputs);
-  const std::vector<RaggedArm>& ragged_arms(const Access& wide, Value size, int modulus);
+  const std::vector<RaggedArm>& ragged_arms(const Access& wide, const std::vector<Value>& sizes, int modulus);
+  std::vector<Value> factors_of(const Access& access, const Requirement& condition) const;
 
   Context& context_;
   Graph& graph_;
   std::map<std::pair<Literal, int>, bool> improves_;
   std::map<std::pair<Value, int>, std::vector<Arm>> arms_;
-  std::map<std::tuple<const std::vector<Arm>*, Value, int>, std::vector<RaggedArm>> ragged_;
+  std::map<std::tuple<const std::vector<Arm>*, std::vector<Value>, int>, std::vector<RaggedArm>> ragged_;
 };
 
 }  // namespace wideload::analysis

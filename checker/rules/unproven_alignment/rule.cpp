@@ -47,13 +47,17 @@ Finding run_time_condition(const KernelFacts& kernel, const AccessFacts& access,
                                      "{}; or state what callers guarantee with --assume",
                                      access.alignment_needed),
                   .library_fix = any_alignment_fix(access)};
-  if (alignment.guard) {
+  if (alignment.is_expected) finding.severity = Severity::warning;
+  if (alignment.peel) {
+    finding.evidence.push_back(
+        fmt::format("{} takes the low bits of {} into the offset, so the kernel expects slices",
+                    line_of(kernel, *alignment.peel, access.site), access.object));
+    finding.fix = fmt::format("skip (-address % {}) / sizeof(element) elements", access.alignment_needed);
+  } else if (alignment.guard) {
     const std::string test = "the alignment test on " + line_of(kernel, *alignment.guard, access.site);
-    finding.severity = Severity::warning;
     finding.evidence.push_back(test + " lets that through");
     finding.fix = "add this address to " + test;
   } else if (alignment.ragged_arm) {
-    finding.severity = Severity::warning;
     finding.evidence.push_back(
         fmt::format("{} runs only for sizes that break this, so the kernel expects them",
                     line_of(kernel, *alignment.ragged_arm, access.site)));
@@ -63,6 +67,8 @@ Finding run_time_condition(const KernelFacts& kernel, const AccessFacts& access,
     finding.evidence.push_back(test + " chooses this path by sizes alone, and a slice of an array passes it");
     finding.fix = "add the pointer to " + test;
   }
+  if (!alignment.is_expected && (alignment.guard || alignment.ragged_arm))
+    finding.evidence.emplace_back("a parameter turns this path off, so callers may see to it");
   // A pitch in bytes puts one condition on every element that is read through it.
   finding.covers_template =
       finding.severity == Severity::note && access.bytes <= widest_element && !access.object.empty();

@@ -38,7 +38,25 @@ struct View {
 __global__ void field_in_an_int(View view) {
   view.data[int(blockIdx.x * view.stride) + int(threadIdx.x)] = 0;  // expect: note index-overflow
 }
+__global__ void slot_in_an_int(float* cache, const int64_t* slots, int width) {
+  const int slot = slots[blockIdx.x];
+  cache[slot * width + threadIdx.x] = 0;  // expect: note index-overflow
+}
+__global__ void product_before_the_widening(float* out, int64_t n) {
+  const int64_t i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i < n) out[i] = 0;  // expect: note index-overflow
+}
+__global__ void int_that_counts_to_a_wide_size(float* out, int64_t n) {
+  for (int i = gid(); i < n; i += gridDim.x * blockDim.x) out[i] = 0;  // expect: note index-overflow
+}
 
+__global__ void id_that_is_widened_again(float* table, const int64_t* ids, size_t width) {
+  const int id = ids[blockIdx.x];
+  table[id * width + threadIdx.x] = 0;
+}
+__global__ void int_that_counts_a_row(float* out, int64_t width) {
+  for (int i = threadIdx.x; i < width; i += blockDim.x) out[blockIdx.x * width + i] = 0;
+}
 __global__ void all_in_32_bits(float* out, int rows, int cols) {
   if (blockIdx.y < rows && gid() < cols) out[blockIdx.y * cols + gid()] = 0;
 }

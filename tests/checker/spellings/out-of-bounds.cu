@@ -109,6 +109,70 @@ __global__ void last_of_the_block(const float* in, float* out) {
   publish(out, row);
 }
 
+__global__ void admits_more_than_fit(const float* in, float* out) {
+  __shared__ float row[64];
+  if (threadIdx.x <= 64) row[threadIdx.x] = in[gid()];  // expect: warning out-of-bounds
+  publish(out, row);
+}
+__global__ void counts_floats_and_stores_vectors(const float4* in, float* out) {
+  __shared__ alignas(16) float row[128];
+  if (threadIdx.x < 128)
+    reinterpret_cast<float4*>(row)[threadIdx.x] = in[gid()];  // expect: warning out-of-bounds
+  publish(out, row);
+}
+__global__ void entry_to_a_loop_admits_no_thread(const float* in, float* out) {
+  __shared__ float sums[64];
+  for (int i = threadIdx.x; i < 500; i += 64) atomicAdd(sums + threadIdx.x, in[i]);
+  publish(out, sums);
+}
+__global__ void right_neighbour_in_blocks_of_256(const float* in, float* out) {
+  __shared__ float row[256];
+  row[threadIdx.x] = in[blockIdx.x * 256 + threadIdx.x];
+  __syncthreads();
+  out[blockIdx.x * 256 + threadIdx.x] = row[threadIdx.x + 1];  // expect: warning out-of-bounds
+}
+__global__ void padded_pitch_is_no_block(const float* in, float* out) {
+  __shared__ float row[200];
+  row[threadIdx.x] = in[blockIdx.x * 256 + threadIdx.x];
+  __syncthreads();
+  out[blockIdx.x * 256 + threadIdx.x] = row[threadIdx.x] + row[0];
+}
+__global__ void last_round_is_not_whole(const float* in, float* out) {
+  __shared__ float row[300];
+  for (int k = 0; k < 3; ++k)
+    row[k * 128 + threadIdx.x] = in[k * 128 + threadIdx.x];  // expect: warning out-of-bounds
+  __syncthreads();
+  out[threadIdx.x] = row[blockIdx.x % 300];
+}
+__global__ void tests_the_grid_for_the_block(const float* in, float* out, int n) {
+  __shared__ float row[256];
+  row[threadIdx.x] = in[gid()];
+  __syncthreads();
+  if (gid() > 0 && gid() < n) out[gid()] = row[int(threadIdx.x) - 1];  // expect: warning out-of-bounds
+}
+__global__ void scan_tests_only_the_first(const float* in, float* out) {
+  __shared__ float row[256];
+  row[threadIdx.x] = in[gid()];
+  for (int step = 1; step < 256; step *= 2) {
+    __syncthreads();
+    if (threadIdx.x > 0)
+      atomicAdd(out + gid(), row[int(threadIdx.x) - step]);  // expect: warning out-of-bounds
+  }
+}
+__global__ void edges_from_global_memory(const float* in, float* out) {
+  __shared__ float row[256];
+  row[threadIdx.x] = in[gid()];
+  __syncthreads();
+  if (threadIdx.x != blockDim.x - 1) out[gid()] = row[threadIdx.x + 1];
+}
+__device__ unsigned arrivals[64];
+__global__ void one_for_each_block(unsigned* out) { out[gid()] = atomicAdd(arrivals + blockIdx.x, 1); }
+__global__ void index_of_the_grid(const float* in, float* out, int n) {
+  __shared__ float row[256];
+  if (gid() < n) row[gid()] = in[gid()];  // expect: note out-of-bounds
+  publish(out, row);
+}
+
 // An input of which the kernel says nothing is a contract. One that it tests is expected.
 __global__ void serial_count(const float* in, float* out, int count) {
   __shared__ float kept[100];
@@ -167,6 +231,43 @@ __global__ void clamped_to_the_size(const int* values, float* out) {
   __shared__ float bins[64];
   atomicAdd(bins + max(0, min(values[gid()], 64)), 1);  // expect: warning out-of-bounds
   publish(out, bins);
+}
+__global__ void tested_from_above_alone(const int* values, float* out) {
+  __shared__ float bins[64];
+  const int value = values[gid()];
+  if (value <= 64) atomicAdd(bins + value, 1);  // expect: warning out-of-bounds
+  publish(out, bins);
+}
+__global__ void also_tested_against_a_count(const int* values, float* out, int count) {
+  __shared__ float bins[64];
+  const int value = values[gid()];
+  if (value < 4096 && value < count) atomicAdd(bins + value, 1);  // expect: note out-of-bounds
+  publish(out, bins);
+}
+__global__ void rounded_float_clamped_to_the_size(const float* in, float* out) {
+  __shared__ float bins[256];
+  atomicAdd(bins + min(max(int(in[gid()] * 256), 0), 256), 1);  // expect: warning out-of-bounds
+  publish(out, bins);
+}
+__global__ void rounded_float(const float* in, float* out) {
+  __shared__ float bins[256];
+  atomicAdd(bins + int(in[gid()] * 255), 1);
+  publish(out, bins);
+}
+__global__ void queue_tested_too_late(const float* in, float* out) {
+  __shared__ float queue[128];
+  __shared__ int length;
+  const int at = atomicAdd(&length, 1);
+  if (at <= 128) queue[at] = in[gid()];  // expect: warning out-of-bounds
+  publish(out, queue);
+}
+__constant__ float levels[16];
+__global__ void signed_nibble(const int8_t* codes, float* out) {
+  out[gid()] = levels[codes[gid()] >> 4];  // expect: warning out-of-bounds
+}
+__global__ void unsigned_nibble(const uint8_t* codes, float* out) { out[gid()] = levels[codes[gid()] >> 4]; }
+__global__ void field_with_unused_codes(const unsigned* codes, float* out) {
+  out[gid()] = levels[codes[gid()] >> 8 & 31];  // expect: note out-of-bounds
 }
 __global__ void histogram_of_bytes(const uint8_t* values, float* out) {
   __shared__ float bins[256];

@@ -238,3 +238,47 @@ __global__ void refuses_all_but_multiples_of_256(float* m, int ld, float4 v) {
 __global__ void scaled_by_an_optional_factor(float* m, int ld, const float* factor, float fixed, float4 v) {
   if ((factor != nullptr ? *factor : fixed) != 0) ROW(m, ld) = v;  // expect: note unproven-alignment
 }
+__global__ void tail_of_a_plane(float* m, int height, int width, float4 v) {
+  const int n = height * width;
+  if (threadIdx.x < n / 4) ROW(m, n) = v;  // expect: warning unproven-alignment
+  if (threadIdx.x < n % 4) m[blockIdx.x * n + n - 1 - threadIdx.x] = v.x;
+}
+__global__ void tests_the_width_and_not_the_stride(const float* m, int n, long stride, float* out) {
+  const float* row = m + blockIdx.x * stride;
+  if (n % 4 == 0) {
+    const float4 v = reinterpret_cast<const float4*>(row)[threadIdx.x];  // expect: warning unproven-alignment
+    out[threadIdx.x] = v.x * v.y + v.z * v.w;
+  } else {
+    out[threadIdx.x] = __ldcs(row + threadIdx.x);
+  }
+}
+__global__ void tests_either_pointer(const float* in, float* out) {
+  if (address(in) % 16 != 0 && address(out) % 16 != 0) return;
+  const float4 v = reinterpret_cast<const float4*>(in)[threadIdx.x];  // expect: warning unproven-alignment
+  out[threadIdx.x] = v.x * v.y + v.z * v.w;
+}
+__global__ void peels_the_wrong_way(float* out, float4 v) {
+  const int head = address(out) % 16 / 4;
+  reinterpret_cast<float4*>(out + head)[threadIdx.x] = v;  // expect: warning unproven-alignment
+}
+__global__ void peels_floats_from_a_void_pointer(void* to, float4 v) {
+  const int head = -address(to) % 16 / 4;
+  float* out = static_cast<float*>(to);
+  if (threadIdx.x < head) out[threadIdx.x] = v.x;
+  reinterpret_cast<float4*>(out + head)[threadIdx.x] = v;
+}
+
+// With a switch, the caller may have tested the size.
+__global__ void flag_over_the_wide_arm(float* m, int n, int is_aligned, float4 v) {
+  const int c = 4 * threadIdx.x;
+  if (is_aligned && c + 3 < n) {
+    ROW(m, n) = v;  // expect: note unproven-alignment
+  } else if (c < n) {
+    atomicAdd(m + blockIdx.x * n + c / 4, v.x);
+  }
+}
+__global__ void flag_that_counts_no_vectors(float* m, int n, bool is_aligned, float4 v) {
+  const int quads = is_aligned ? n / 4 : 0;
+  if (threadIdx.x < quads) ROW(m, n) = v;  // expect: note unproven-alignment
+  for (int c = 4 * quads + threadIdx.x; c < n; c += blockDim.x) m[blockIdx.x * n + c] = v.x;
+}
