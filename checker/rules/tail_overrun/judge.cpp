@@ -36,9 +36,10 @@ std::optional<Tail> overrun_of(Context& context, VectorBounds& bounds, const Acc
   const u64 multiple = std::bit_ceil<u64>(std::max<i64>(bound.start - bound.tested, 0) + bound.elements);
   const Polynomial left_over = context.given.reduce(bound.limit, std::countr_zero(multiple));
   if (left_over.is_zero()) return std::nullopt;
-  if (access.operand.direction == Direction::load &&
-      (access.used_bytes < access.operand.bytes || bounds.tests_later_elements(bound)))
-    return std::nullopt;
+  const bool is_load =
+      access.operand.direction == Direction::load && access.operand.kind != AccessKind::atomic;
+  if (is_load && access.used_bytes < access.operand.bytes) return std::nullopt;
+  if ((is_load || bound.is_single) && bounds.tests_later_elements(bound)) return std::nullopt;
 
   auto tail = find_witness(context, access, bound);
   if (!tail) return std::nullopt;
@@ -51,22 +52,35 @@ std::optional<Tail> overrun_of(Context& context, VectorBounds& bounds, const Acc
 
 std::vector<Tail> find_overrun_tails(Context& context, VectorBounds& bounds) {
   const std::vector<Access>& accesses = context.program.accesses;
-  std::vector<Tail> tails;
-  std::vector<Requirement> needed_by_stores;
-  for (const Direction direction : {Direction::store, Direction::load}) {
-    for (int index = 0; index < std::ssize(accesses); ++index) {
-      if (accesses[index].operand.direction != direction) continue;
-      context.warps.trim();
-      for (const VectorBound& bound : bounds.over(accesses[index])) {
-        auto tail = overrun_of(context, bounds, accesses[index], bound);
-        if (!tail) continue;
-        tail->access = index;
-        if (direction == Direction::store) require(needed_by_stores, tail->need);
-        if (direction == Direction::store || !implies(needed_by_stores, tail->need))
-          tails.push_back(*std::move(tail));
-        break;
-      }
+  struct Found {
+    Tail tail;
+    bool is_single, is_load;
+  };
+  std::vector<Found> found;
+  for (int index = 0; index < std::ssize(accesses); ++index) {
+    context.warps.trim();
+    for (const VectorBound& bound : bounds.over(accesses[index])) {
+      auto tail = overrun_of(context, bounds, accesses[index], bound);
+      if (!tail) continue;
+      tail->access = index;
+      found.push_back(
+          {*std::move(tail), bound.is_single, accesses[index].operand.direction == Direction::load});
+      break;
     }
+  }
+
+  // A load adds nothing to a store with the same fault, nor a single element to any access.
+  std::ranges::stable_sort(found, {}, [](const Found& one) {
+    return std::tuple(one.is_single, one.is_load, -one.tail.need.modulus);
+  });
+  std::vector<Tail> tails;
+  std::vector<Requirement> needed, needed_by_stores;
+  for (auto& [tail, is_single, is_load] : found) {
+    if ((is_single && implies(needed, tail.need)) || (is_load && implies(needed_by_stores, tail.need)))
+      continue;
+    require(needed, tail.need);
+    if (!is_load) require(needed_by_stores, tail.need);
+    tails.push_back(std::move(tail));
   }
   return tails;
 }

@@ -50,8 +50,19 @@ Polynomial VectorBounds::in_elements(Polynomial slack) {
   for (const Term& term : slack.terms()) {
     if (lone_atom(term) == no_value || varies(graph_, term.monomial)) continue;
     const Node& limit = graph_[lone_atom(term)];
-    if (const i64 divisor = divisor_of(graph_, limit); divisor > 1)
-      return slack.plus(Polynomial(term), -1).scaled(divisor).plus(context_.expansion.of(limit.a));
+    const i64 divisor = divisor_of(graph_, limit);
+    if (divisor <= 1) continue;
+    Polynomial rest = slack.plus(Polynomial(term), -1), dividend = context_.expansion.of(limit.a);
+    // So does `n / 4 + (n % 4 != 0)`.
+    const auto carry = std::ranges::find_if(rest.terms(), [&](const Term& other) {
+      const Value atom = lone_atom(other);
+      return atom != no_value && graph_[atom].known.bits.high == 1 && graph_[atom].has(from_remainder);
+    });
+    if (carry != rest.terms().end()) {
+      rest = rest.plus(Polynomial(*carry), -1);
+      dividend = dividend.plus(Polynomial::constant(divisor - 1));
+    }
+    return rest.scaled(divisor).plus(dividend);
   }
   return slack;
 }
@@ -110,7 +121,7 @@ std::optional<VectorBound> VectorBounds::match(const Access& access, const Test&
     bound.index = bound.index.plus(Polynomial(term), -1);
   }
   const int bytes = access.operand.bytes;
-  if (element_bytes == 0 || element_bytes >= bytes || bytes % element_bytes != 0 || bound.limit.is_zero() ||
+  if (element_bytes == 0 || element_bytes > bytes || bytes % element_bytes != 0 || bound.limit.is_zero() ||
       bound.tested < 0 || !holds_elements_of(access, element_bytes))
     return std::nullopt;
   bound.elements = bytes / static_cast<int>(element_bytes);
@@ -120,26 +131,45 @@ std::optional<VectorBound> VectorBounds::match(const Access& access, const Test&
   const i64 offset = static_cast<i64>(address.constant_term()) / element_bytes;
   const bool is_near = offset >= 0 && offset - bound.tested < std::max<i64>(bound.grain(), bound.elements);
   if (is_near) bound.start = offset;
+  if (bound.elements > 1) return bound;
+
+  // `out[4 * i + 3]` under `4 * i < n` ends a vector that is written out element by element.
+  if (!is_near || offset <= bound.tested || offset >= bound.grain()) return std::nullopt;
+  bound.is_single = true;
+  bound.start = 0;
+  bound.elements = static_cast<int>(offset) + 1;
   return bound;
 }
 
 std::vector<VectorBound> VectorBounds::over(const Access& access) {
   const ptx::MemoryOperand& operand = access.operand;
-  if (operand.kind != AccessKind::plain || operand.bytes < 2 || access.address == no_value ||
-      (operand.space != Space::global && operand.space != Space::generic))
+  const bool is_whole_copy = operand.kind == AccessKind::async_copy && access.used_bytes != 0;
+  if ((operand.kind != AccessKind::plain && operand.kind != AccessKind::atomic && !is_whole_copy) ||
+      access.address == no_value || (operand.space != Space::global && operand.space != Space::generic))
     return {};
-  // One number of the array's own type is no vector.
+  // Only the array's type tells how many elements one register holds.
   const Parameter* array = context_.program.parameter_of(graph_[access.address].known.origin.root);
-  const bool is_one_lane = access.instruction->mnemonic->vector_length == 1;
-  if (is_one_lane &&
-      (array == nullptr || array->data.element_bytes == 0 || array->data.element_bytes >= operand.bytes))
-    return {};
+  if (access.instruction->mnemonic->vector_length == 1) {
+    if (array == nullptr || array->data.element_bytes == 0) return {};
+    if (array->data.element_bytes >= operand.bytes && !is_past_a_round_index(access)) return {};
+  }
 
   std::vector<VectorBound> bounds;
   for (const Test& test : tests_over(access)) {
     if (auto bound = match(access, test)) bounds.push_back(*std::move(bound));
   }
   return bounds;
+}
+
+// Whether a single element has an index such as `4 * thread + 3`.
+bool VectorBounds::is_past_a_round_index(const Access& access) {
+  const Value thread = context_.warps.chooser.special(thread_index);
+  if (thread == no_value || !graph_[access.guard].has(from_run_time) ||
+      !graph_[access.guard].has(from_thread))
+    return false;
+  const Polynomial& address = context_.expansion.of(access.address);
+  const u64 stride = address.coefficient_of(Monomial(thread));
+  return std::has_single_bit(stride) && address.constant_term() != 0 && address.constant_term() < stride;
 }
 
 // What is left in the first iteration of every loop, without the constant.

@@ -17,6 +17,7 @@ struct VectorBound {
   Polynomial index{}, limit{};
   i64 tested = 0, start = 0;
   int elements = 0;
+  bool is_single = false;  ///< The access moves only the last of the elements.
   const ptx::Instruction* test = nullptr;
 
   /// The greatest power of two, up to 32, that divides every index.
@@ -27,7 +28,7 @@ class VectorBounds {
  public:
   explicit VectorBounds(Context& context) : context_(context), graph_(context.graph) {}
 
-  /// The bounds that the caller chooses, of a plain access to global memory.
+  /// The bounds that the caller chooses, of an access to global memory.
   std::vector<VectorBound> over(const Access& access);
 
   /// Whether the kernel also tests a later element of the vector against the same limit, as in
@@ -44,6 +45,7 @@ class VectorBounds {
   void add_tests(Value guard, Value counter, std::vector<Test>& tests);
   Polynomial in_elements(Polynomial slack);
   Polynomial outside_loops(const Polynomial& polynomial) const;
+  bool is_past_a_round_index(const Access& access);
   bool holds_elements_of(const Access& access, i64 bytes) const;
   std::optional<VectorBound> match(const Access& access, const Test& test);
 

@@ -162,3 +162,34 @@ __global__ void copies_past_the_end(float* in, float* out, int n) {
   const float4 v = quad(in + 4 * gid());
   quad(out + 4 * gid()) = v;  // expect: note tail-overrun
 }
+__global__ void rounds_up_by_a_carry(float* out, int n, float4 v) {
+  if (gid() < n / 4 + (n % 4 != 0)) reinterpret_cast<float4*>(out)[gid()] = v;  // expect: note tail-overrun
+}
+__global__ void adds_pairs(half* out, int n, half2 v) {
+  if (2 * gid() < n) atomicAdd(reinterpret_cast<half2*>(out) + gid(), v);  // expect: note tail-overrun
+}
+__global__ void packs_two_elements(const float* in, uint8_t* out, int n) {
+  const int i = 2 * gid();
+  if (i >= n) return;
+  const int first = in[i];
+  __syncwarp();
+  out[gid()] = first | int(in[i + 1]) << 4;  // expect: note tail-overrun
+}
+__global__ void packs_two_tested_elements(const float* in, uint8_t* out, int n) {
+  const int i = 2 * gid();
+  if (i < n) out[gid()] = int(in[i]) | (i + 1 < n ? int(in[i + 1]) << 4 : 0);
+}
+__device__ void stage(const half* from, int bytes) {
+  __shared__ uint4 tile[1024];
+  const unsigned to = __cvta_generic_to_shared(tile + threadIdx.x);
+  asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"(to), "l"(from),
+               "r"(bytes));  // expect: note tail-overrun
+}
+__global__ void stages_whole_vectors(const half* in, int n) { stage(in + 8 * gid(), 8 * gid() < n ? 16 : 0); }
+__global__ void stages_what_is_left(const half* in, int n) {
+  __shared__ uint4 tile[1024];
+  const unsigned to = __cvta_generic_to_shared(tile + threadIdx.x);
+  const int bytes = min(16, 2 * (n - 8 * gid()));
+  if (8 * gid() < n)
+    asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"(to), "l"(in + 8 * gid()), "r"(bytes));
+}
