@@ -31,6 +31,16 @@ i64 largest_where(i64 low, i64 high, Holds holds) {
   return low;
 }
 
+// Whether a test such as `threadIdx.x < count` picks the threads of a block that get to an access.
+bool is_picked_by_an_input(const Graph& graph, const Access& access) {
+  return std::ranges::any_of(literals_of(graph, access.guard, from_parameter), [&](const Literal& literal) {
+    const Node& test = graph[literal.condition];
+    return is_ordering(test.op) && test.has(from_thread) &&
+           !test.has(from_block | from_data | from_iteration) &&
+           (access.loop < 0 || graph[access.address].loop >= 0);
+  });
+}
+
 // What the judgements of one kernel's accesses share.
 struct KernelBounds {
   Context& context;
@@ -147,10 +157,10 @@ class BoundsJudge {
   }
 
   std::vector<Requirement> limits_on(StraySearch& search, const std::vector<Value>& leaves) {
-    const int threads = kernel_.threads_needed.value_or(0);
     for (const Value leaf : std::span(leaves).first(std::min(leaves.size(), max_leaves_tried))) {
-      const auto limit =
-          graph_[leaf].op <= Op::load && !is_made_up(leaf) ? limit_on(leaf, threads) : std::nullopt;
+      if (graph_[leaf].op > Op::load || is_made_up(leaf)) continue;
+      const int threads = is_proved({0, leaf, 1}) ? 0 : kernel_.threads_needed.value_or(0);
+      const auto limit = limit_on(leaf, threads);
       if (!limit) continue;
       // `values[i]` under `i * blockDim.x < n` has room for far more than a proof for any block admits.
       const bool is_tight = !has_free_shape() || !search.hangs_on_the_shape() ||
@@ -205,9 +215,12 @@ class BoundsJudge {
       if (auto before = threads < warp_size ? before_the_array(search) : std::nullopt)
         return *std::move(before);
       // A limit that no larger block breaks is only as far as the proof got.
-      if (!search.find({{threads + 1}, threads + 1, threads}, {}) &&
-          !search.find({{threads + warp_size}, threads + warp_size, threads}, {}))
-        return not_judged();
+      auto stray = search.find({{threads + 1}, threads + 1, threads}, {});
+      if (!stray) stray = search.find({{threads + warp_size}, threads + warp_size, threads}, {});
+      if (!stray) return not_judged();
+      // Under `threadIdx.x < count` the block may be as large as it likes.
+      if (is_picked_by_an_input(graph_, access_) && !search.limiting_leaves(*stray).empty())
+        return outside(search, *stray, Cause::free_input);
       if (threads < warp_size && search.hangs_on_the_shape()) return not_judged();
     }
     kernel_.threads_needed = threads;
@@ -333,6 +346,8 @@ class BoundsJudge {
 
     const bool is_later_block = stray.scenario.position.block != 0;
     if (is_later_block && graph_[access_.address].has(from_block)) {
+      // An array in global memory may well have an element for each thread of the grid.
+      if (graph_[root_].known.origin.space == Space::global) return not_judged();
       cause = Cause::free_input;
     } else if (!inputs.empty()) {
       const bool is_admitted = is_tested(search, stray, inputs);
@@ -374,12 +389,20 @@ class BoundsJudge {
 
 void judge_bounds(Context& context, const Families& families, KernelFacts& kernel) {
   KernelBounds shared{context, kernel, Ranges(context), {context, families}};
+  std::vector<int> questions;
   for (int index = 0; index < std::ssize(kernel.accesses); ++index) {
     const Access& access = context.program.accesses[index];
     if (access.address == no_value || access.operand.bytes == 0 || kernel.accesses[index].is_in_wrong_space)
       continue;
     const Origin& origin = context.graph[access.address].known.origin;
-    if (context.program.bytes_of_variable(origin.root) == 0 || origin.space == Space::parameter) continue;
+    if (context.program.bytes_of_variable(origin.root) != 0 && origin.space != Space::parameter)
+      questions.push_back(index);
+  }
+  // Those that all threads make come first, since the limit that they put on the block may settle the others.
+  std::ranges::stable_partition(questions, [&](int index) {
+    return !is_picked_by_an_input(context.graph, context.program.accesses[index]);
+  });
+  for (const int index : questions) {
     context.warps.trim();
     kernel.accesses[index].bounds = BoundsJudge(shared, index).decide();
   }

@@ -186,6 +186,17 @@ __global__ void __launch_bounds__(384) remainder_that_the_compiler_made(float* o
   for (int k = threadIdx.x; k < count; k += 384) kept[k] = 0;  // expect: note out-of-bounds
   publish(out, kept);
 }
+__global__ void one_thread_for_each(const float* in, float* out, int count) {
+  __shared__ float kept[64];
+  if (threadIdx.x < count) kept[threadIdx.x] = in[threadIdx.x];  // expect: note out-of-bounds
+  publish(out, kept);
+}
+__global__ void some_of_a_block_that_fits(const float* in, float* out, int count) {
+  __shared__ float kept[64];
+  if (threadIdx.x < count) kept[threadIdx.x] = in[threadIdx.x];
+  __syncthreads();
+  out[gid()] = kept[threadIdx.x];
+}
 __global__ void filter_of_any_radius(const float* in, float* out, int radius) {
   float sum = 0;
 #pragma unroll 1
