@@ -55,7 +55,7 @@ def compaction(size: int) -> str:
 
 def switch_in_a_loop(size: int) -> str:
     ways = "".join(
-        f"case {s}: *(float4*)(b + at + {4 * s}) = make_float4(sum, {s}, 0, 0); at += pitch * {s + 1}; break;"
+        f"case {s}: *(float4*)(b + at + {4 * s}) = make_float4(sum, {s}, 0, 0); at += pitch * {s + 1}; break;\n"
         for s in range(size)
     )
     loop = f"\n#pragma unroll 1\nfor (int k = 0; k < n; ++k) switch (((const int*)a)[k]) {{ {ways} }}"

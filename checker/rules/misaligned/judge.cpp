@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <utility>
-
 #include "analysis/naming.h"
 #include "prove/prover.h"
 #include "rules/unproven_alignment/conditions.h"
@@ -15,9 +13,6 @@ namespace {
 using Verdict = Alignment::Verdict;
 
 constexpr int max_accesses_compared = 256;
-constexpr int word_bytes = 4;
-
-Alignment not_judged(Reason reason) { return {.reason = reason}; }
 
 }  // namespace
 
@@ -93,68 +88,6 @@ bool AlignmentJudge::is_proved_for_every_phase(const Access& access, int bits) {
   return step <= 1 << most_bits;
 }
 
-// A kernel that peels a head by a pointer's low bits expects slices of it.
-std::optional<Alignment> AlignmentJudge::badly_peeled(const Access& access, const Alignment& aligned) {
-  if (aligned.needs.size() != 1 || !access.is_wide() || !graph_[access.address].has(from_remainder))
-    return std::nullopt;
-  const auto peel = intent_.peel(access);
-  if (!peel || aligned.needs[0].modulus <= intent_.least_alignment_used(access)) return std::nullopt;
-  WitnessSearch search(context_, access);
-  const auto sighting = search.off_for_a_slice(graph_[access.address].known.origin.root);
-  if (!sighting) return std::nullopt;
-  Alignment alignment{
-      .verdict = Verdict::unproven, .conditions = aligned.needs, .witness = search.describe(*sighting, {})};
-  alignment.peel = peel;
-  alignment.is_expected = true;
-  return alignment;
-}
-
-// That a pointer is aligned is a plain contract, unless the kernel's tests say more.
-Alignment AlignmentJudge::with_pointers_weighed(const Access& access, Alignment alignment) {
-  if (alignment.verdict != Verdict::aligned || !graph_[access.guard].has(from_congruence) ||
-      std::ranges::all_of(alignment.needs, &Requirement::follows_from_type))
-    return alignment;
-  const bool tests_a_pointer =
-      std::ranges::any_of(literals_of(graph_, access.guard, from_congruence),
-                          [&](Literal test) { return graph_[test.condition].has(from_pointer); });
-  if (!tests_a_pointer && access.operand.alignment > word_bytes)
-    alignment.size_test = intent_.size_test_with_fallback(access);
-  if (!tests_a_pointer && !alignment.size_test) return alignment;
-
-  // Code that tests its pointers may cope with any. A requirement on it takes a pointer that it fails for.
-  WitnessSearch search(context_, access);
-  const auto sighting = search.off_for_a_slice(graph_[access.address].known.origin.root);
-  if (!sighting)
-    return !tests_a_pointer || search.is_off_for_some_pointer() ? alignment
-                                                                : not_judged(Reason::not_followed);
-
-  // The author expects slices and forgot this one, or expects any size and forgot slices.
-  if (tests_a_pointer) alignment.guard = intent_.alignment_test(access, access.alignment_bits());
-  if (!(alignment.guard || alignment.size_test) || !access.is_wide() || alignment.needs.size() > 1)
-    return alignment;
-  alignment.verdict = Verdict::unproven;
-  alignment.is_expected = alignment.guard && !intent_.has_a_switch(access, *sighting);
-  alignment.conditions = std::exchange(alignment.needs, {});
-  alignment.witness = search.describe(*sighting, {});
-  return alignment;
-}
-
-// A head that is peeled to align one pointer moves the others too.
-std::optional<Alignment> AlignmentJudge::peeled_for_another(const Access& access, const Polynomial& residue) {
-  const Value root = graph_[access.address].known.origin.root;
-  const auto is_head = [&](Value atom) { return atom != root && graph_[atom].has(from_pointer); };
-  if (!access.is_wide() || context_.program.parameter_of(root) == nullptr ||
-      std::ranges::none_of(residue.atoms(), is_head))
-    return std::nullopt;
-  WitnessSearch search(context_, access);
-  for (const Value other : leaves_of(graph_, {access.address})) {
-    if (other == root) continue;
-    if (const auto sighting = search.off_for_a_slice(other))
-      return Alignment{.verdict = Verdict::unproven, .witness = search.describe(*sighting, {})};
-  }
-  return std::nullopt;
-}
-
 // An access by the same thread that is aligned only if the pointer is.
 std::optional<Site> AlignmentJudge::conflicting_access(const Access& access, const Sighting& sighting) {
   const Value root = graph_[access.address].known.origin.root;
@@ -225,53 +158,6 @@ std::optional<Alignment> AlignmentJudge::always_misaligned(const Access& access,
   if (alignment.doubt == Doubt::none && !any_block_has(*sighting, residue))
     alignment.doubt = Doubt::block_shape;
   return alignment;
-}
-
-Alignment AlignmentJudge::conditional(const Access& access, const std::vector<Value>& bases,
-                                      const Polynomial& residue, int bits) {
-  Alignment alignment = aligned_given(access, bases, bits);
-  std::vector<Requirement> conditions = requirements_for(context_, residue, bits);
-  if (conditions.empty())
-    conditions =
-        requirements_for(context_, context_.with_aligned(bases, bits).residue(access.address, bits), bits);
-  const std::vector<Value> atoms = residue.atoms();
-  const bool is_up_to_callers =
-      std::ranges::any_of(atoms, [&](Value atom) { return graph_[atom].has(from_run_time | from_pointer); });
-
-  WitnessSearch search(context_, access);
-  const bool inputs_matter =
-      graph_[access.guard].has(from_run_time) || graph_[access.address].has(from_run_time);
-  auto sighting = inputs_matter ? search.sometimes_off() : std::nullopt;
-  if (!sighting && is_up_to_callers && !conditions.empty())
-    sighting = search.solved_off({Inputs::Kind::uneven});
-  if (sighting && intent_.has_inverted_test(access, bits)) {
-    return {.verdict = Verdict::misaligned,
-            .witness = search.describe(*sighting, atoms),
-            .because = "the test that it runs under admits no aligned address"};
-  }
-  if (sighting) {
-    alignment.verdict = Verdict::unproven;
-    alignment.object_is_underaligned = false;
-    alignment.guard = intent_.alignment_test(access, bits);
-    if (const auto contradiction = intent_.contradiction(access, conditions)) {
-      alignment.ragged_arm = contradiction->arm;
-      sighting = contradiction->sighting;
-    }
-    if (!alignment.guard && !alignment.ragged_arm && access.is_wide())
-      alignment.guard = intent_.size_test_with_fallback(access);
-    alignment.is_expected =
-        (alignment.guard || alignment.ragged_arm) && !intent_.has_a_switch(access, *sighting);
-    alignment.witness = search.describe(*sighting, atoms);
-    alignment.conditions = std::move(conditions);
-    return alignment;
-  }
-  // What is left hangs on the size of the block or the grid, which is a plain contract.
-  if (!conditions.empty() && !is_up_to_callers) {
-    alignment.needs.insert(alignment.needs.end(), conditions.begin(), conditions.end());
-    return alignment;
-  }
-  const Reason reason = graph_[access.address].has(from_data) ? Reason::loaded_data : Reason::not_followed;
-  return peeled_for_another(access, residue).value_or(not_judged(reason));
 }
 
 Alignment AlignmentJudge::decide(const Access& access, int bits) {

@@ -9,6 +9,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <tuple>
 
 #include "analysis/context.h"
@@ -24,6 +25,13 @@ class AlignmentJudge {
   Alignment judge(const Access& access);
 
  private:
+  // What witnesses have shown of one array.
+  struct Shown {
+    std::vector<Requirement> conditions;
+    std::set<std::vector<SourceLine>> lines;
+  };
+
+  static Alignment not_judged(Reason reason) { return {.reason = reason}; }
   Alignment decide(const Access& access, int bits);
   std::vector<Value> bases_in(const Polynomial& residue) const;
 
@@ -31,7 +39,6 @@ class AlignmentJudge {
   bool is_proved(const Access& access, Congruences& facts, int bits);
   bool is_proved_for_every_phase(const Access& access, int bits);
   Alignment aligned_given(const Access& access, const std::vector<Value>& bases, int bits);
-  Alignment with_pointers_weighed(const Access& access, Alignment alignment);
 
   // Misaligned.
   std::optional<Alignment> always_misaligned(const Access& access, const Polynomial& residue, int bits);
@@ -39,7 +46,10 @@ class AlignmentJudge {
   std::string assumptions_to_blame(const Access& access);
   bool any_block_has(const Sighting& sighting, const Polynomial& residue);
 
-  // Unproven.
+  // Unproven: in rules/unproven_alignment.
+  Alignment with_pointers_weighed(const Access& access, Alignment alignment);
+  Alignment with_intent(const Access& access, Alignment alignment, Sighting sighting,
+                        const std::vector<Value>& inputs);
   std::optional<Alignment> badly_peeled(const Access& access, const Alignment& aligned);
   Alignment conditional(const Access& access, const std::vector<Value>& bases, const Polynomial& residue,
                         int bits);
@@ -49,6 +59,7 @@ class AlignmentJudge {
   Graph& graph_;
   Intent intent_;
   std::map<std::tuple<Polynomial, Value, int, bool>, Alignment> decided_;
+  std::map<std::vector<Value>, Shown> shown_;
 };
 
 }  // namespace wideload::analysis
