@@ -54,10 +54,8 @@ def compaction(size: int) -> str:
 
 
 def switch_in_a_loop(size: int) -> str:
-    ways = "".join(
-        f"case {s}: *(float4*)(b + at + {4 * s}) = make_float4(sum, {s}, 0, 0); at += pitch * {s + 1}; break;\n"
-        for s in range(size)
-    )
+    way = "case {0}: *(float4*)(b + at + 4 * {0}) = make_float4(sum, {0}, 0, 0); at += pitch * {0}; break;\n"
+    ways = "".join(map(way.format, range(1, size + 1)))
     loop = f"\n#pragma unroll 1\nfor (int k = 0; k < n; ++k) switch (((const int*)a)[k]) {{ {ways} }}"
     return kernel("k", "int at = 4 * t;" + loop)
 

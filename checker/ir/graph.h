@@ -73,6 +73,7 @@ class Graph {
   Value simplified(Op op, Value a, Value b);
   Value signed_quotient(Value biased, u64 divisor);
   Value unsigned_quotient(Value product, u64 shift);
+  Value signed_reciprocal(Value sign, Value shifted);
   Value remainder(Value dividend, Value product, bool is_subtracted);
   bool propagate(bool first);
 

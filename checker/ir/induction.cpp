@@ -1,11 +1,41 @@
 #include "ir/induction.h"
 
+#include <map>
+#include <set>
+
 namespace wideload::analysis {
+
+namespace {
+
+constexpr int max_nodes_walked = 20'000;
+constexpr std::size_t max_steps_kept = 8, max_steps_in_a_form = 48;
+
+// Any multiple of `6 * x` or of `20 * x` is one of `2 * x`, so the steps of a long switch come to a few.
+std::vector<Value> common_steps(Graph& graph, const std::vector<Value>& steps, int width) {
+  std::map<Value, u64> factors;  // By what they multiply; all their bits.
+  for (const Value step : steps) {
+    const Node& node = graph[step];
+    if (node.is_constant()) {
+      factors[graph.constant(1, width)] |= node.detail;
+    } else if (node.op == Op::mul && graph[node.b].is_constant()) {
+      factors[node.a] |= graph[node.b].detail;
+    } else {
+      factors[step] |= 1;
+    }
+  }
+  std::vector<Value> common;
+  common.reserve(factors.size());
+  for (const auto& [unit, bits] : factors) common.push_back(graph.binary_with(Op::mul, unit, bits & -bits));
+  return common;
+}
+
+}  // namespace
 
 struct Induction::Walk {
   std::vector<Value> steps;
   bool every_iteration = true;  // Each step is taken exactly once.
-  int budget = 400;
+  int budget = max_nodes_walked;
+  std::set<std::pair<Value, Value>> selects{};  // With the target that they are known to lead back to.
 };
 
 bool Induction::leads_back(Value from, Value target, Walk& walk) {
@@ -19,11 +49,8 @@ bool Induction::leads_back(Value from, Value target, Walk& walk) {
     return graph_.constant(u64{1} << std::min(graph_[step].known.bits.trailing_zeros(), 63), node.width);
   };
   const auto through = [&](Value rest, Value step, bool subtracts) {
-    const std::size_t before = walk.steps.size();
-    if (!leads_back(rest, target, walk)) {
-      walk.steps.resize(before);
-      return false;
-    }
+    // A walk that fails leaves steps only behind a branch, where one too many does no harm.
+    if (!leads_back(rest, target, walk)) return false;
     if (graph_[step].loop >= loop || node.op == Op::bit_xor) {
       step = grain_of(step);
       walk.every_iteration = false;
@@ -41,15 +68,17 @@ bool Induction::leads_back(Value from, Value target, Walk& walk) {
       return leads_back(node.a, target, walk);
     case Op::select:
       walk.every_iteration = false;
-      return leads_back(node.b, target, walk) && leads_back(node.c, target, walk);
+      if (walk.selects.contains({from, target})) return true;
+      return leads_back(node.b, target, walk) && leads_back(node.c, target, walk) &&
+             walk.selects.emplace(from, target).second;
     case Op::loop_value: {
       walk.every_iteration = false;
       const std::size_t before = walk.steps.size();
-      if (node.loop == loop || !leads_back(node.b, from, walk)) return false;
+      const bool steps_itself = node.loop != loop && leads_back(node.b, from, walk);
       for (std::size_t at = before; at < walk.steps.size(); ++at) {
         if (graph_[walk.steps[at]].loop >= loop) walk.steps[at] = grain_of(walk.steps[at]);
       }
-      return leads_back(node.a, target, walk);
+      return steps_itself && leads_back(node.a, target, walk);
     }
     default:
       return false;
@@ -65,6 +94,8 @@ Value Induction::closed_form(Value loop_value) {
   if (!walk.every_iteration) {
     std::ranges::sort(walk.steps);
     walk.steps.erase(std::unique(walk.steps.begin(), walk.steps.end()), walk.steps.end());
+    if (walk.steps.size() > max_steps_kept) walk.steps = common_steps(graph_, walk.steps, node.width);
+    if (walk.steps.size() > max_steps_in_a_form) return no_value;
   }
   graph_.current_loop = node.loop;
   Value sum = node.a;

@@ -56,6 +56,29 @@ Value Graph::unsigned_quotient(Value product, u64 shift) {
   return resize(binary_with(Op::div_u, narrow, static_cast<u64>(divisor)), node.width);
 }
 
+// For a signed x it takes the high half h of that product, and adds the sign: `(h >>> 31) + (h >> shift)`.
+// A factor that is too large to be signed wraps, and x is added to h to make up for it.
+Value Graph::signed_reciprocal(Value sign, Value shifted) {
+  const int width = nodes_[sign].width;
+  if (nodes_[sign].op != Op::shr_u || !nodes_[nodes_[sign].b].is(width - 1)) return no_value;
+  const Value high = nodes_[sign].a;
+  const Node& shift = nodes_[shifted];
+  const bool is_shifted = shift.op == Op::shr_s && shift.a == high && nodes_[shift.b].is_constant();
+  if (is_shifted ? nodes_[shift.b].detail >= static_cast<u64>(width) : shifted != high) return no_value;
+
+  const bool wraps = nodes_[high].op == Op::add;
+  const Node& product = nodes_[wraps ? nodes_[high].b : high];
+  if (product.op != Op::mul_high_s || !nodes_[product.b].is_constant() ||
+      (wraps && nodes_[high].a != product.a))
+    return no_value;
+  const u128 magic = nodes_[product.b].detail;
+  if (magic < 2 || wraps != (magic >> (width - 1) != 0)) return no_value;
+  const u128 scale = u128{1} << (width + (is_shifted ? nodes_[shift.b].detail : 0));
+  const u128 divisor = (scale + magic - 1) / magic, error = magic * divisor - scale;
+  const bool is_exact = error > 0 && error <= scale >> (width - 1) && divisor >> (width - 1) == 0;
+  return is_exact ? binary_with(Op::div_s, product.a, static_cast<u64>(divisor)) : no_value;
+}
+
 // `x - x / k * k`, or `x + x / k * -k`.
 Value Graph::remainder(Value dividend, Value product, bool is_subtracted) {
   const Node& node = nodes_[product];
@@ -63,8 +86,9 @@ Value Graph::remainder(Value dividend, Value product, bool is_subtracted) {
   const Node& quotient = nodes_[node.a];
   const u64 divisor = (is_subtracted ? nodes_[node.b].detail : -nodes_[node.b].detail) & low_mask(node.width);
   const bool matches =
-      quotient.op == Op::div_u && quotient.a == dividend && divisor != 0 && nodes_[quotient.b].is(divisor);
-  return matches ? binary(Op::rem_u, dividend, quotient.b) : no_value;
+      (quotient.op == Op::div_u || (quotient.op == Op::div_s && !std::has_single_bit(divisor))) &&
+      quotient.a == dividend && divisor != 0 && nodes_[quotient.b].is(divisor);
+  return matches ? binary(quotient.op == Op::div_u ? Op::rem_u : Op::rem_s, dividend, quotient.b) : no_value;
 }
 
 Value Graph::simplified(Op op, Value a, Value b) {
@@ -77,6 +101,10 @@ Value Graph::simplified(Op op, Value a, Value b) {
   }
   if ((op == Op::bit_and || op == Op::bit_or) && (negated_in(a) == b || negated_in(b) == a)) {
     return truth(op == Op::bit_or);
+  }
+  for (const auto& [sign, shifted] : {std::pair{a, b}, std::pair{b, a}}) {
+    const Value quotient = op == Op::add ? signed_reciprocal(sign, shifted) : no_value;
+    if (quotient != no_value) return quotient;
   }
   // A branch on `p || q` is reached by `p | (!p & q)`.
   for (const auto& [first, second] : {std::pair{a, b}, std::pair{b, a}}) {

@@ -2,6 +2,7 @@
 // condition under which it runs, and every merged register a select on those conditions.
 #include "lower/program.h"
 
+#include <span>
 #include <unordered_map>
 
 #include "lower/arithmetic.h"
@@ -12,6 +13,8 @@
 
 namespace wideload::analysis {
 namespace {
+
+constexpr std::size_t longest_chain = 32;  // Of edges into one block.
 
 struct CallStack {
   std::vector<const ptx::Function*> functions;
@@ -90,19 +93,33 @@ class FunctionWalk {
     return condition;
   }
 
-  // Makes the edges' conditions relative to `top`, and returns their union.
-  Value rebase(std::vector<Edge>& edges, int top) {
-    Paths known;
-    Value any = graph_.truth(false);
-    for (Edge& edge : edges) {
-      edge.condition = graph_.both(path(top, edge.from, known), edge.condition);
-      any = graph_.either(any, edge.condition);
+  // A long switch is taken in halves, so that its values do not get too deep to follow.
+  Value any_of(std::span<const Edge> edges) {
+    if (edges.size() > longest_chain) {
+      const std::size_t half = edges.size() / 2;
+      const Value first = any_of(edges.first(half));
+      return graph_.either(first, any_of(edges.subspan(half)));
     }
+    Value any = graph_.truth(false);
+    for (const Edge& edge : edges) any = graph_.either(any, edge.condition);
     return any;
   }
 
+  // Makes the edges' conditions relative to `top`, and returns their union.
+  Value rebase(std::vector<Edge>& edges, int top) {
+    Paths known;
+    for (Edge& edge : edges) edge.condition = graph_.both(path(top, edge.from, known), edge.condition);
+    return any_of(edges);
+  }
+
   // A register that an edge leaves undefined may as well have the value from another.
-  Value merge(const std::vector<Edge>& edges, std::size_t index) {
+  Value merge(std::span<const Edge> edges, std::size_t index) {
+    if (edges.size() > longest_chain) {
+      const auto front = edges.first(edges.size() / 2);
+      const Value first = merge(front, index), second = merge(edges.subspan(front.size()), index);
+      if (first == no_value || second == no_value) return std::max(first, second);
+      return first == second ? first : graph_.select(any_of(front), first, second);
+    }
     Value merged = no_value;
     for (auto edge = edges.rbegin(); edge != edges.rend(); ++edge) {
       if (edge->merged[index] == no_value) continue;

@@ -84,6 +84,18 @@ TEST_F(Algebra, TheGraphSharesAndPrintsItsNodes) {
             fmt::format("%{} = mul.32 %{}, 4  ; 0..1020, ends in 00, thread", offset, thread));
 }
 
+TEST_F(Algebra, OnlyAnExactReciprocalIsADivision) {
+  const auto divided = [&](Value high, int shift) {
+    return sum(graph.binary_with(Op::shr_u, high, 31), graph.binary_with(Op::shr_s, high, shift));
+  };
+  const auto high_half = [&](i64 magic) { return graph.binary_with(Op::mul_high_s, a, magic); };
+  EXPECT_EQ(divided(high_half(1431655766), 0), graph.binary_with(Op::div_s, a, 3));
+  EXPECT_EQ(divided(high_half(1041204193), 3), graph.binary_with(Op::div_s, a, 33));
+  EXPECT_EQ(divided(sum(high_half(-1840700269), a), 2), graph.binary_with(Op::div_s, a, 7));
+  EXPECT_EQ(graph[divided(high_half(1431655767), 0)].op, Op::add);
+  EXPECT_EQ(graph[divided(high_half(-1840700269), 2)].op, Op::add);
+}
+
 TEST_F(Algebra, AFactAboutASumCarriesOverToItsMultiples) {
   facts.assume({is_multiple(sum(a, b), 4), true});
   EXPECT_TRUE(facts.residue(sum(times(a, 4), times(b, 4)), 4).is_zero());

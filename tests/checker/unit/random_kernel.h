@@ -71,6 +71,14 @@ class RandomKernel {
   // A remainder as the compiler spells it, or a near miss.
   void reciprocal() {
     const std::string x = reg();
+    if (below(2) == 0) {
+      emit("mul.hi.s32", {"t", x, pick({"1431655766", "715827883", "715827882", "-1840700269"})});
+      if (below(3) == 0) emit("add.s32", {"t", "t", x});
+      emit("shr.u32", {"s", "t", "31"});
+      emit("shr.s32", {"t", "t", pick({"0", "0", "1", "2"})});
+      emit("add.s32", {"t", "t", "s"});
+      return emit("mad.lo.s32", {reg(), "t", pick({"-3", "-6", "-7", "-12"}), x});
+    }
     emit("mul.hi.u32", {"t", x, pick({"-1431655765", "-1431655765", "-1431655763", "-858993459"})});
     emit("shr.u32", {"t", "t", pick({"1", "1", "2", "3"})});
     emit("mad.lo.s32", {reg(), "t", pick({"-3", "-3", "-5", "-12"}), x});
