@@ -86,12 +86,13 @@ struct Overrun {
   /// What gets the witness past the array.
   enum class Cause {
     free_input,     ///< A parameter or data of which the kernel says nothing.
+    large_block,    ///< A thread that only its launch bounds speak of.
     tested_input,   ///< One that it tests, against too high a limit.
     signed_index,   ///< A negative value, where the array has an element for each value of the index.
     tested_thread,  ///< A thread that its own test or mask lets through.
     stepped_block,  ///< A thread of a block as large as its steps.
     later_block,    ///< Any block but the first.
-    launch_bounds,  ///< A later warp of the largest block that it declares.
+    launch_bounds,  ///< The same, where the array is sized for them.
     assumption,
     nothing,  ///< Every launch that gets there.
   };

@@ -186,20 +186,23 @@ class BoundsJudge {
 
   // Whether the kernel shows that it expects more threads than the access has room for.
   std::optional<Expectation> expects_more_than(int threads) {
-    if (program_.kernel.largest_block) return Expectation{{context_.shapes[0]}, Cause::launch_bounds};
-    const bool is_capped = offsets({}).high == offsets({Target::max_threads / 2}).high;
+    const auto& largest = program_.kernel.largest_block;
+    const int most = largest ? largest->volume() : Target::max_threads;
+    const bool is_capped = offsets({}).high == offsets({most / 2}).high;
     if (threads < warp_size && is_capped)
       return Expectation{{context_.shapes[0], warp_size}, Cause::tested_thread};
     const Value thread = context_.warps.chooser.special(thread_index);
     for (const Value test : kernel_.expected.lone_tests(access_)) {
       const auto admitted = static_cast<int>(kernel_.ranges.of(thread, test, {}).high) + 1;
-      if (admitted > threads && admitted < Target::max_threads)
-        return Expectation{{{admitted}}, Cause::tested_thread};
+      if (admitted > threads && admitted < most) return Expectation{{{admitted}}, Cause::tested_thread};
     }
     const auto stepped = kernel_.expected.by_steps();
     if (stepped && *stepped > threads && array_suits(*stepped))
       return Expectation{{{*stepped}}, Cause::stepped_block};
-    return std::nullopt;
+    if (!largest) return std::nullopt;
+    // Launch bounds alone are often a blanket limit.
+    const bool is_meant = array_suits(most) || (threads < warp_size && most < Target::max_threads);
+    return Expectation{{context_.shapes[0]}, is_meant ? Cause::launch_bounds : Cause::large_block};
   }
 
   // A block that is too large is a matter for callers, unless the kernel shows that it expects one.
@@ -209,8 +212,12 @@ class BoundsJudge {
       StraySearch search(context_, access_);
       if (auto expectation = expects_more_than(threads)) {
         expectation->crew.likely_thread = threads;
-        if (const auto stray = find_stray(search, expectation->crew))
-          return outside(search, *stray, expectation->cause);
+        if (const auto stray = find_stray(search, expectation->crew)) {
+          Bounds bounds = outside(search, *stray, expectation->cause);
+          if (expectation->cause == Cause::large_block && bounds.needs.empty())
+            bounds.needs = {at_most(threads)};
+          return bounds;
+        }
       }
       if (auto before = threads < warp_size ? before_the_array(search) : std::nullopt)
         return *std::move(before);

@@ -15,9 +15,9 @@ Finding finding_for(const KernelFacts& kernel, const Overrun& overrun,
   const AccessFacts& access = kernel.accesses[overrun.access];
   const bool is_before = overrun.witness.offset.value_or(0) < 0;
   const bool is_certain = overrun.cause >= Overrun::Cause::assumption;
-  Finding finding{.severity = is_certain                                    ? Severity::error
-                              : overrun.cause == Overrun::Cause::free_input ? Severity::note
-                                                                            : Severity::warning,
+  Finding finding{.severity = is_certain                                     ? Severity::error
+                              : overrun.cause <= Overrun::Cause::large_block ? Severity::note
+                                                                             : Severity::warning,
                   .location = kernel.locate(access.site),
                   .subject = access.object,
                   .message = fmt::format("{} {} {} the array{}", noun_with_object(access),
@@ -51,6 +51,7 @@ Finding finding_for(const KernelFacts& kernel, const Overrun& overrun,
     case Overrun::Cause::later_block:
       finding.evidence.emplace_back("the kernel's tests keep only the first block inside");
       break;
+    case Overrun::Cause::large_block:
     case Overrun::Cause::launch_bounds:
       finding.evidence.emplace_back(
           "the kernel's launch bounds admit that thread; --block states a smaller block");

@@ -42,7 +42,9 @@ std::optional<int> ExpectedThreads::by_steps() {
       if (!family.empty()) least_step_ = std::min(*least_step_, least_step(family));
     }
   }
-  const bool is_a_block = *least_step_ <= Target::max_threads && *least_step_ % warp_size == 0;
+  const auto& largest = context_.program.kernel.largest_block;
+  const bool is_a_block =
+      *least_step_ <= (largest ? largest->volume() : Target::max_threads) && *least_step_ % warp_size == 0;
   return is_a_block ? std::optional<int>(*least_step_) : std::nullopt;
 }
 

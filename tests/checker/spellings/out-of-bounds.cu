@@ -86,13 +86,19 @@ __global__ void __launch_bounds__(256) indexed_by_warp(const float* in, float* o
 }
 __global__ void __launch_bounds__(512) too_few_warps(const float* in, float* out) {
   __shared__ float totals[8];
-  if (threadIdx.x % 32 == 0) totals[threadIdx.x / 32] = in[gid()];  // expect: warning out-of-bounds
+  if (threadIdx.x % 32 == 0) totals[threadIdx.x / 32] = in[gid()];  // expect: note out-of-bounds
   publish(out, totals);
+}
+__global__ void __launch_bounds__(1024) blanket_launch_bounds(const float* in, float* out) {
+  __shared__ float row[256];
+  row[threadIdx.x] = in[gid()];  // expect: note out-of-bounds
+  publish(out, row);
 }
 __global__ void __launch_bounds__(256) halo_without_room(const float* in, float* out) {
   __shared__ float row[256];
   row[threadIdx.x + 1] = in[gid()];  // expect: warning out-of-bounds
-  publish(out, row);
+  __syncthreads();
+  out[gid()] = row[threadIdx.x];
 }
 __global__ void __launch_bounds__(256) reduction(const float* in, float* out) {
   __shared__ float sums[256];
@@ -279,6 +285,11 @@ __global__ void signed_nibble(const int8_t* codes, float* out) {
 __global__ void unsigned_nibble(const uint8_t* codes, float* out) { out[gid()] = levels[codes[gid()] >> 4]; }
 __global__ void field_with_unused_codes(const unsigned* codes, float* out) {
   out[gid()] = levels[codes[gid()] >> 8 & 31];  // expect: note out-of-bounds
+}
+__global__ void ring_of_31(const float* in, float* out) {
+  __shared__ float ring[31];
+  ring[(int(threadIdx.x) + 5) % 31] = in[gid()];
+  publish(out, ring);
 }
 __global__ void histogram_of_bytes(const uint8_t* values, float* out) {
   __shared__ float bins[256];
