@@ -159,6 +159,7 @@ void analyse_kernel(const input::Unit& unit, const ptx::Function& kernel, const 
 
     judge_pattern(context, families, static_cast<int>(facts.accesses.size()) - 1, judged);
   }
+  alignments.settle(facts.accesses);
   mark_math_library(facts.accesses);
   judge_bounds(context, families, facts);
   judge_index_widths(context, facts);

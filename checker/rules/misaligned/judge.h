@@ -24,6 +24,10 @@ class AlignmentJudge {
 
   Alignment judge(const Access& access);
 
+  /// To be called once all are judged. An access without a witness of its own counts as aligned if the
+  /// conditions that others have shown to be needed suffice for it.
+  void settle(std::vector<AccessFacts>& accesses) const;
+
  private:
   // What witnesses have shown of one array.
   struct Shown {

@@ -78,24 +78,25 @@ bool has_fixed_term(const Graph& graph, const Polynomial& residue) {
 
 std::vector<Requirement> requirements_for(Context& context, Polynomial residue, int bits) {
   constexpr std::size_t max_requirements = 6;
+  constexpr int max_rounds = 16;
   std::vector<Requirement> requirements;
   Congruences met(context.graph, context.induction);
-  while (!residue.is_zero()) {
+  for (int round = 0; !residue.is_zero(); ++round) {
     // The simplest first, since it often settles the others.
     const auto groups = by_varying_part(context.graph, residue);
-    const Polynomial coefficient =
-        std::ranges::min_element(groups, {}, [](const auto& group) {
-          const Polynomial& polynomial = group.second;
-          return std::tuple(polynomial.is_constant(), polynomial.terms().size(),
-                            polynomial.terms().back().monomial.degree(), polynomial.trailing_zeros());
-        })->second;
-    if (coefficient.cannot_vanish() || requirements.size() == max_requirements) return {};
+    const auto& [varying, coefficient] = *std::ranges::min_element(groups, {}, [](const auto& group) {
+      const Polynomial& polynomial = group.second;
+      return std::tuple(polynomial.is_constant(), polynomial.terms().size(),
+                        polynomial.terms().back().monomial.degree(), polynomial.trailing_zeros());
+    });
+    if (coefficient.cannot_vanish() || requirements.size() == max_requirements || round == max_rounds)
+      return {};
     if (!is_up_to_the_caller(context.graph, coefficient)) return {};
     const Requirement requirement = stated(context, coefficient, bits);
-    if (std::ranges::find(requirements, requirement) != requirements.end()) break;
-    requirements.push_back(requirement);
+    if (std::ranges::count(requirements, requirement) == 0) requirements.push_back(requirement);
     met.assume_zero(coefficient, bits);
-    residue = met.reduce(residue, bits);
+    // Not every fact can be solved for a monomial, so its own terms are taken out here.
+    residue = met.reduce(residue.plus(*coefficient.times(Polynomial({varying, 1})), -1), bits);
   }
   return requirements;
 }

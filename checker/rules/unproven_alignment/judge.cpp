@@ -142,7 +142,28 @@ Alignment AlignmentJudge::conditional(const Access& access, const std::vector<Va
     return alignment;
   }
   const Reason reason = graph_[access.address].has(from_data) ? Reason::loaded_data : Reason::not_followed;
-  return peeled_for_another(access, residue).value_or(not_judged(reason));
+  if (auto peeled = peeled_for_another(access, residue)) return *std::move(peeled);
+  if (alignment.verdict != Verdict::aligned) return not_judged(reason);
+  return {.reason = reason, .needs = std::move(alignment.needs), .conditions = std::move(conditions)};
+}
+
+void AlignmentJudge::settle(std::vector<AccessFacts>& accesses) const {
+  std::vector<Requirement> required;
+  for (const auto& [bases, shown] : shown_)
+    required.insert(required.end(), shown.conditions.begin(), shown.conditions.end());
+  const auto is_required = [&](const Requirement& condition) {
+    return !condition.quantity.has(Expression::Kind::unknown) && implies(required, condition);
+  };
+  for (AccessFacts& access : accesses) {
+    Alignment& alignment = access.alignment;
+    if (alignment.verdict != Verdict::not_judged) continue;
+    if (alignment.conditions.empty() || !std::ranges::all_of(alignment.conditions, is_required)) {
+      alignment = not_judged(alignment.reason);
+      continue;
+    }
+    alignment.verdict = Verdict::aligned;
+    std::ranges::copy(std::exchange(alignment.conditions, {}), std::back_inserter(alignment.needs));
+  }
 }
 
 }  // namespace wideload::analysis

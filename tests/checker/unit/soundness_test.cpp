@@ -24,7 +24,7 @@ constexpr ptx::Dimensions block{threads};
 
 int seeds() {
   const char* asked = std::getenv("WIDELOAD_SEEDS");
-  return asked != nullptr ? std::stoi(asked) : 400;
+  return asked != nullptr ? std::stoi(asked) : 800;
 }
 
 struct Claim {
