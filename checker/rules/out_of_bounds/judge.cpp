@@ -321,6 +321,8 @@ class BoundsJudge {
     const bool decides = !in_address.empty() || (inputs.size() == 1 && search.ends_its_loop(leaf));
     if (decides && search.offset_of(stray) > 0 && (cap_on(leaf) || search.is_clamped(stray, leaf)))
       return true;
+    // A clamp in the address says nothing of a size that also picks the threads.
+    if (!in_address.empty() && is_picked_by_an_input(graph_, access_)) return false;
 
     const int threads = has_free_shape() ? stray.thread() + 1 : 0;
     const Range tested = offsets({threads});

@@ -203,6 +203,12 @@ __global__ void some_of_a_block_that_fits(const float* in, float* out, int count
   __syncthreads();
   out[gid()] = kept[threadIdx.x];
 }
+__global__ void clamps_only_a_shift(float* out, int count) {
+  __shared__ float kept[256];
+  if (int(threadIdx.x) < count - 2)
+    kept[threadIdx.x + min(unsigned(count), 2U)] = 0;  // expect: note out-of-bounds
+  publish(out, kept);
+}
 __global__ void filter_of_any_radius(const float* in, float* out, int radius) {
   float sum = 0;
 #pragma unroll 1
