@@ -116,27 +116,27 @@ class WidthJudge {
     return false;
   }
 
-  // The last block on an axis that the assumed sizes ask for. Bounds are read in whole numbers, in which
-  // they hold for the first blocks and fail for all others.
-  std::optional<u64> last_block(const Scenario& scenario, Value block) {
+  // The last block on an axis, or the last loaded row, that the assumed sizes admit. Bounds are read in whole
+  // numbers, in which they hold for the first ones and fail for all others.
+  std::optional<u64> last_admitted(const Scenario& scenario, Value position) {
     std::vector<Polynomial> slacks;
     for (const Literal& test : bounds()) {
       const std::vector<Value> leaves = leaves_of(graph_, {test.condition});
       const auto is_open = [&](Value leaf) {
-        return graph_[leaf].op != Op::special && !context_.warps.chooser.is_fixed(leaf);
+        return leaf != position && graph_[leaf].op != Op::special && !context_.warps.chooser.is_fixed(leaf);
       };
-      if (std::ranges::count(leaves, block) != 0 && std::ranges::none_of(leaves, is_open))
+      if (std::ranges::count(leaves, position) != 0 && std::ranges::none_of(leaves, is_open))
         slacks.push_back(context_.expansion.slack_of(test));
     }
     const auto is_asked_for = [&](u64 index) {
       Scenario there = scenario;
-      there.inputs = scenario.inputs.with(block, index);
+      there.inputs = scenario.inputs.with(position, index);
       return std::ranges::all_of(slacks, [&](const Polynomial& slack) {
         const Lanes room = context_.warps[there].value_of(slack);
         return has_lane(room.known(), 0) && static_cast<i64>(room[0]) >= 0;
       });
     };
-    const u64 most = graph_[block].known.bits.high;
+    const u64 most = std::min(graph_[position].known.bits.high, low_mask(graph_[position].width - 1));
     if (!is_asked_for(0)) return std::nullopt;
     u64 last = 0, step = 1;
     for (; last + step <= most && is_asked_for(last + step); step *= 2) last += step;
@@ -151,8 +151,11 @@ class WidthJudge {
   bool wraps_as_assumed(const Narrowing& narrowing, Role role) {
     Scenario scenario{context_.shapes[0], {Inputs::Kind::ones}, {}, Purpose::witness};
     for (const Value leaf : leaves_of(graph_, narrowing.index.atoms())) {
-      if (graph_[leaf].op != Op::special || !graph_[leaf].has(from_block)) continue;
-      if (const auto last = last_block(scenario, leaf)) scenario.inputs = scenario.inputs.with(leaf, *last);
+      if (!graph_[leaf].has(from_position) || graph_[leaf].has(from_own_memory) ||
+          graph_[leaf].op == Op::unknown)
+        continue;
+      if (const auto last = last_admitted(scenario, leaf))
+        scenario.inputs = scenario.inputs.with(leaf, *last);
     }
     if (overflows_in(scenario, narrowing, role, Cause::assumption)) return true;
     for (int loop = access_->loop; loop >= 0; loop = graph_.loops[loop].outer) {

@@ -11,7 +11,7 @@ Findings index_overflow(const KernelFacts& kernel) {
   for (const analysis::Overflow& overflow : kernel.overflows) {
     const AccessFacts& access = kernel.accesses[overflow.access];
     const std::string what =
-        fmt::format("the {} of a {}", overflow.is_bound ? "bound" : "index", noun_with_object(access));
+        fmt::format("the {} of the {}", overflow.is_bound ? "bound" : "index", noun_with_object(access));
     std::vector<std::string> inputs;
     inputs.reserve(overflow.wide_inputs.size());
     for (const analysis::Expression& input : overflow.wide_inputs) inputs.push_back(input.text());

@@ -316,8 +316,12 @@ class BoundsJudge {
         if (compared.size() > 1 && std::ranges::count(compared, in_address[0]) != 0) return false;
       }
     }
-    // The index of a loop that the compiler unrolled is seldom bounded by proof, though its limit is.
     const Value leaf = in_address.empty() ? inputs[0] : in_address[0];
+    // Data that is tested against a limit far above the array is tested for something else, such as a
+    // sentinel.
+    constexpr u64 far_above = 8;
+    if (graph_[leaf].has(from_data) && cap_on(leaf) > far_above * array_bytes_ / bytes_) return false;
+    // The index of a loop that the compiler unrolled is seldom bounded by proof, though its limit is.
     const bool decides = !in_address.empty() || (inputs.size() == 1 && search.ends_its_loop(leaf));
     if (decides && search.offset_of(stray) > 0 && (cap_on(leaf) || search.is_clamped(stray, leaf)))
       return true;

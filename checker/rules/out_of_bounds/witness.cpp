@@ -55,8 +55,11 @@ std::vector<Position> StraySearch::positions() const {
 
 std::optional<Stray> StraySearch::find(const Crew& crew, const Inputs& inputs) {
   Scenario scenario{crew.shape, inputs, {}, Purpose::witness};
-  const std::set warps{0, std::min(crew.likely_thread / warp_size, scenario.last_warp()),
-                       scenario.last_warp()};
+  std::set warps{0, std::min(crew.likely_thread / warp_size, scenario.last_warp()), scenario.last_warp()};
+  // A test may admit only some warps in the middle of a given block.
+  if (context_.program.setting.block && graph_[access_.guard].has(from_thread)) {
+    for (int warp = 1; warp < scenario.last_warp(); ++warp) warps.insert(warp);
+  }
   for (const Position& position : positions()) {
     scenario.position = position;
     for (const int seed : {0, 1}) {

@@ -16,7 +16,7 @@ Findings tail_overrun(const KernelFacts& kernel) {
         .location = kernel.locate(access.site),
         .subject = access.object,
         .message = fmt::format("{} can pass its bound: needs {}", noun_with_object(access), tail.need.text()),
-        .evidence = {fmt::format("the test on {} does not cover the last of its {} elements",
+        .evidence = {fmt::format("the test on {} does not cover the last of a thread's {} elements",
                                  line_of(kernel, tail.guard, access.site), tail.elements),
                      fmt::format("{} {} {} of them past the bound", witness_subject(tail.witness), does,
                                  tail.elements_astray)},

@@ -17,7 +17,9 @@ Factors factors_of(const Graph& graph, const Monomial& monomial) {
     return atom.has(from_parameter) && !atom.has(from_position | from_data);
   };
   const auto is_data = [](const Node& atom) { return atom.op == Op::load; };
-  const auto is_shape = [](const Node& atom) { return atom.known.ingredients == from_shape; };
+  const auto is_shape = [](const Node& atom) {
+    return (atom.known.ingredients & ~from_remainder) == from_shape;
+  };
   const auto is_mixed = [](const Node& atom) { return atom.has(from_run_time | from_pointer); };
   for (const auto controls : {+is_parameter, +is_data, +is_shape, +is_mixed}) {
     Factors factors;

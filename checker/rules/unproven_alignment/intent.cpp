@@ -106,7 +106,7 @@ int Intent::least_alignment_used(const Access& access) const {
 }
 
 bool Intent::is_tested_for_equality(const Access& access, Value leaf) const {
-  return std::ranges::any_of(literals_of(graph_, access.guard, from_parameter), [&](const Literal& literal) {
+  return std::ranges::any_of(literals_of(graph_, access.guard, from_run_time), [&](const Literal& literal) {
     return graph_[literal.condition].op == Op::equal && graph_[literal.condition].a == leaf;
   });
 }
@@ -114,7 +114,7 @@ bool Intent::is_tested_for_equality(const Access& access, Value leaf) const {
 bool Intent::has_a_switch(const Access& access, const Sighting& sighting) {
   const std::vector<Value> offsets = leaves_of(graph_, {access.address});
   for (const Value leaf : leaves_of(graph_, {access.guard})) {
-    if (graph_[leaf].op != Op::parameter || graph_[leaf].has(from_pointer) ||
+    if (!graph_[leaf].has(from_run_time) || graph_[leaf].has(from_pointer | from_thread | from_own_memory) ||
         context_.assumed.contains(leaf) || std::ranges::count(offsets, leaf) != 0)
       continue;
     // A size of 1 also leaves the work to a scalar tail.
@@ -160,11 +160,24 @@ const std::vector<Intent::Arm>& Intent::narrower_arms(const Access& wide) {
   return entry->second;
 }
 
+// Unlike `flags & 1` or `layer % 2`, a size also goes into the address or into a bound.
+bool Intent::tests_a_size(const Access& access, Value test) const {
+  std::vector<Value> uses{access.address};
+  if (access.loop >= 0) uses.push_back(graph_.loops[access.loop].continues);
+  for (const Literal& literal : literals_of(graph_, access.guard, from_position)) {
+    if (is_ordering(graph_[literal.condition].op)) uses.push_back(literal.condition);
+  }
+  const std::vector<Value> sizes = leaves_of(graph_, uses), tested = leaves_of(graph_, {test});
+  return !tested.empty() &&
+         std::ranges::all_of(tested, [&](Value leaf) { return graph_[leaf].has(from_run_time); }) &&
+         std::ranges::find_first_of(tested, sizes) != tested.end();
+}
+
 std::optional<Site> Intent::size_test_with_fallback(const Access& access) {
   for (const Literal& literal : tests_for_zero(access)) {
     const Node& test = graph_[literal.condition];
-    const bool is_of_a_size = test.has(from_data) || (test.has(from_parameter) && !test.has(from_block));
-    if (!is_of_a_size || test.has(from_thread | from_iteration | from_pointer)) continue;
+    if (test.has(from_thread | from_iteration | from_pointer) || !tests_a_size(access, literal.condition))
+      continue;
     // A fallback gets no turn where the wide path does.
     const auto is_fallback = [&](const Arm& arm) {
       return graph_[arm[0]->guard].has(from_congruence) && !may_run(arm, {}) &&

@@ -28,7 +28,7 @@ class Intent {
   /// A test of a size's remainder that chooses between the access and narrower ones to the same array.
   std::optional<Site> size_test_with_fallback(const Access& access);
 
-  /// Whether a parameter turns the access off and leaves its work to narrower ones. Callers may then test
+  /// Whether a flag turns the access off and leaves its work to narrower ones. Callers may then test
   /// whatever the kernel does not.
   bool has_a_switch(const Access& access, const Sighting& sighting);
 
@@ -56,6 +56,7 @@ class Intent {
   std::vector<Literal> tests_for_zero(const Access& access) const;
   std::optional<Site> either_pointer_test(Literal literal) const;
   bool is_tested_for_equality(const Access& access, Value leaf) const;
+  bool tests_a_size(const Access& access, Value test) const;
   bool improves_alignment(Literal test, int bits);
   const std::vector<Arm>& narrower_arms(const Access& wide);
   bool may_run(const Arm& arm, const Inputs& inputs);

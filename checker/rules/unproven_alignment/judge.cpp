@@ -88,7 +88,10 @@ Alignment AlignmentJudge::with_intent(const Access& access, Alignment alignment,
     alignment.ragged_arm = contradiction->arm;
     sighting = std::move(contradiction->sighting);
   }
-  if (!alignment.guard && !alignment.ragged_arm && access.is_wide())
+  // A pitch in bytes mostly comes from an allocator, which pads it.
+  const bool has_pitch_in_bytes =
+      std::ranges::count(alignment.conditions, access.operand.alignment, &Requirement::modulus) != 0;
+  if (!alignment.guard && !alignment.ragged_arm && access.is_wide() && !has_pitch_in_bytes)
     alignment.guard = intent_.size_test_with_fallback(access);
   alignment.is_expected =
       (alignment.guard || alignment.ragged_arm) && !intent_.has_a_switch(access, sighting);
@@ -135,6 +138,12 @@ Alignment AlignmentJudge::conditional(const Access& access, const std::vector<Va
     for (const Requirement& condition : conditions) require(shown.conditions, condition);
     alignment.conditions = std::move(conditions);
     return with_intent(access, std::move(alignment), *std::move(sighting), atoms);
+  }
+  const auto takes_an_odd_block = [](const Requirement& condition) {
+    return condition.remainder != 0 && condition.quantity == Expression::symbol("blockDim.x");
+  };
+  if (std::ranges::any_of(conditions, takes_an_odd_block)) {
+    if (auto misaligned = always_misaligned(access, residue, bits)) return *std::move(misaligned);
   }
   // A condition that no caller's input goes into is on the size of the block or the grid: a plain contract.
   if (is_shown || (!conditions.empty() && !is_up_to_callers)) {

@@ -68,7 +68,7 @@ Finding run_time_condition(const KernelFacts& kernel, const AccessFacts& access,
     finding.fix = "add the pointer to " + test;
   }
   if (!alignment.is_expected && (alignment.guard || alignment.ragged_arm))
-    finding.evidence.emplace_back("a parameter turns this path off, so callers may see to it");
+    finding.evidence.emplace_back("a flag turns this path off, so callers may see to it");
   // A pitch in bytes puts one condition on every element that is read through it.
   finding.covers_template =
       finding.severity == Severity::note && access.bytes <= widest_element && !access.object.empty();

@@ -55,6 +55,20 @@ class Analysis(Case):
             [("sm_100", "2 stores to p could be one of 32 bytes")],
         )
 
+    def test_assumed_sizes_and_blocks_make_errors_of_what_they_break(self):
+        options = ["--assume=rows=70000", "--assume=cols=70000", "--assume=length=600", "--block=256"]
+        checked = report("check", "data/launched.cu", *options)
+        self.assertEqual(
+            {(f["kernel"].split("(")[0], f["severity"], f["rule"]) for f in checked["findings"]},
+            {
+                ("row_of_a_block", "error", "index-overflow"),
+                ("loaded_row", "error", "index-overflow"),
+                ("product_widened_late", "error", "index-overflow"),
+                ("longer_than_the_array", "error", "out-of-bounds"),
+                ("some_warps_of_the_block", "error", "out-of-bounds"),
+            },
+        )
+
     def test_calls_are_followed_16_deep_and_counted_past_that(self):
         within, past = (
             report("check", self.write("calls.ptx", chain_of_calls(depth)), "--sass=never")

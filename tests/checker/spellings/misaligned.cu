@@ -211,3 +211,8 @@ __global__ void arm_for_each_phase(float* p, float4 v) {
     __stcg(reinterpret_cast<float2*>(p + 1), {v.y, v.z});
   }
 }
+__global__ void doubles_after_a_float_for_each_thread_and_one(double* out) {
+  extern __shared__ __align__(16) float partitioned[];
+  out[threadIdx.x] =
+      reinterpret_cast<double*>(partitioned + blockDim.x + 1)[threadIdx.x];  // expect: warning misaligned
+}

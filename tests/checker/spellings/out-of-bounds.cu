@@ -297,6 +297,12 @@ __global__ void ring_of_31(const float* in, float* out) {
   ring[(int(threadIdx.x) + 5) % 31] = in[gid()];
   publish(out, ring);
 }
+__global__ void tested_for_a_sentinel(const unsigned* values, float* out) {
+  __shared__ float bins[64];
+  const unsigned value = values[gid()];
+  if (value < 0xffff) atomicAdd(bins + value, 1);  // expect: note out-of-bounds
+  publish(out, bins);
+}
 __global__ void histogram_of_bytes(const uint8_t* values, float* out) {
   __shared__ float bins[256];
   atomicAdd(bins + values[gid()], 1);

@@ -246,6 +246,7 @@ __global__ void tail_of_a_plane(float* m, int height, int width, float4 v) {
 __global__ void tests_the_width_and_not_the_stride(const float* m, int n, long stride, float* out) {
   const float* row = m + blockIdx.x * stride;
   if (n % 4 == 0) {
+    if (threadIdx.x >= n / 4) return;
     const float4 v = reinterpret_cast<const float4*>(row)[threadIdx.x];  // expect: warning unproven-alignment
     out[threadIdx.x] = v.x * v.y + v.z * v.w;
   } else {
@@ -281,4 +282,28 @@ __global__ void flag_that_counts_no_vectors(float* m, int n, bool is_aligned, fl
   const int quads = is_aligned ? n / 4 : 0;
   if (threadIdx.x < quads) ROW(m, n) = v;  // expect: note unproven-alignment
   for (int c = 4 * quads + threadIdx.x; c < n; c += blockDim.x) m[blockIdx.x * n + c] = v.x;
+}
+__global__ void flag_in_memory(float* m, int n, const int* is_aligned, float4 v) {
+  const int c = 4 * threadIdx.x;
+  if (is_aligned[blockIdx.x] && c + 3 < n) {
+    ROW(m, n) = v;  // expect: note unproven-alignment
+  } else if (c < n) {
+    atomicAdd(m + blockIdx.x * n + c / 4, v.x);
+  }
+}
+__global__ void bit_among_flags(float* m, int n, unsigned flags, float4 v) {
+  if ((flags & 1) == 0) {
+    ROW(m, n) = v;  // expect: note unproven-alignment
+  } else {
+    atomicAdd(m + blockIdx.x * n + threadIdx.x, v.x);
+  }
+}
+__global__ void tests_the_width_beside_a_pitch_in_bytes(uint8_t* image, int width, size_t pitch, uchar4 v) {
+  uint8_t* row = image + blockIdx.x * pitch;
+  if (width % 4 == 0) {
+    if (threadIdx.x < width / 4)
+      reinterpret_cast<uchar4*>(row)[threadIdx.x] = v;  // expect: note unproven-alignment
+  } else if (threadIdx.x < width) {
+    row[threadIdx.x] = v.x;
+  }
 }
