@@ -90,6 +90,22 @@ const Parsed::array_t& list_at(const Parsed& object, const char* key) {
   return object.at(key).get_ref<const Parsed::array_t&>();
 }
 
+// The library would round a fraction, and wrap a number that is too large.
+template <class Integer = int>
+Integer whole(const Parsed& json) {
+  const auto number = json.is_number_integer() ? parse_integer<Integer>(json.dump()) : std::nullopt;
+  if (!number)
+    throw Error("is not a whole baseline: a {} stands where an integer of {} bits should", json.type_name(),
+                8 * sizeof(Integer));
+  return *number;
+}
+
+std::map<std::string, int> numbers_by_name(const Parsed& json) {
+  std::map<std::string, int> numbers;
+  for (const auto& [name, number] : json.get_ref<const Parsed::object_t&>()) numbers[name] = whole(number);
+  return numbers;
+}
+
 rules::Severity severity_named(const std::string& name) {
   using enum rules::Severity;
   for (const auto severity : {note, warning, error}) {
@@ -99,7 +115,7 @@ rules::Severity severity_named(const std::string& name) {
 }
 
 Expression read_expression(const Parsed& json, int depth) {
-  if (json.is_number_integer()) return Expression::constant(json);
+  if (json.is_number()) return Expression::constant(whole<std::int64_t>(json));
   if (json.is_string()) return Expression::symbol(json);
   const auto kind = analysis::expression_kind_named(json.at(0).get<std::string>());
   if (!kind || depth > max_expression_depth) throw Error("is damaged: a requirement is no expression");
@@ -112,9 +128,10 @@ Expression read_expression(const Parsed& json, int depth) {
 Requirement read_requirement(const Parsed& json, int version) {
   const Expression quantity = version == 1 ? parse_version1_quantity(json.at("quantity").get<std::string>())
                                            : read_expression(json.at("quantity"), 0);
-  if (json.contains("limit")) return Requirement::bound(quantity, json.at("limit"));
-  if (json.at("modulus").get<std::int64_t>() < 1) throw Error("is damaged: a modulus is not positive");
-  Requirement need = Requirement::congruence(quantity, json.at("modulus"), json.at("remainder"));
+  if (json.contains("limit")) return Requirement::bound(quantity, whole<std::int64_t>(json.at("limit")));
+  const auto modulus = whole<std::int64_t>(json.at("modulus"));
+  if (modulus < 1) throw Error("is damaged: a modulus is not positive");
+  Requirement need = Requirement::congruence(quantity, modulus, whole<std::int64_t>(json.at("remainder")));
   need.follows_from_type = json.value("by_type", false);
   return need;
 }
@@ -128,7 +145,7 @@ std::optional<Enumeration> with_id(const std::array<analysis::Wording, Count>& w
 }
 
 Access read_access(const Parsed& json, const SourceLine& source) {
-  Access access{json.at("kind"), json.at("object"), json.at("code"), json.at("bytes"), {source, {}}};
+  Access access{json.at("kind"), json.at("object"), json.at("code"), whole(json.at("bytes")), {source, {}}};
   // A later release may ask other questions, and have other reasons.
   for (const auto& [question, reason] : json.value("open", std::map<std::string, std::string>{})) {
     if (const auto known = with_id<analysis::Question>(analysis::question_wordings, question))
@@ -141,16 +158,16 @@ Access read_access(const Parsed& json, const SourceLine& source) {
 Kernel read_kernel(const Parsed& json, int version) {
   Kernel kernel;
   kernel.version = version;
-  kernel.fields = json.value("fields", kernel.fields);
-  kernel.open_calls = json.value("open_calls", 0);
-  kernel.copies = std::max(json.value("copies", 1), 1);
+  if (json.contains("fields")) kernel.fields = numbers_by_name(json["fields"]);
+  if (json.contains("open_calls")) kernel.open_calls = whole(json["open_calls"]);
+  if (json.contains("copies")) kernel.copies = std::max(whole(json["copies"]), 1);
   json.at("name").get_to(kernel.name);
   json.at("arch").get_to(kernel.arch);
   json.at("file").get_to(kernel.file);
   json.at("has_ptx").get_to(kernel.has_ptx);
   json.at("has_lines").get_to(kernel.has_lines);
   json.at("parameters").get_to(kernel.parameters);
-  json.at("widest").get_to(kernel.widest);
+  kernel.widest = numbers_by_name(json.at("widest"));
   kernel.source = {kernel.file};
   for (const Parsed& access : list_at(json, "accesses"))
     kernel.accesses.push_back(read_access(access, kernel.source));
@@ -188,7 +205,7 @@ Kernels parse_baseline(std::string_view text) try {
   const Parsed document = Parsed::parse(text);
   if (!document.is_object() || document.value("format", "") != format_name)
     throw Error("is not a baseline; `wideload baseline` writes one");
-  const int version = document.at("version");
+  const int version = whole(document.at("version"));
   if (version < 1 || version > current_version)
     throw Error("is a baseline of version {}, and this wideload reads versions 1 to {}", version,
                 current_version);
@@ -206,7 +223,7 @@ Kernels read_baseline(const std::string& path) try {
 }
 
 std::string baseline_text(const Kernels& kernels) {
-  std::map<std::string, int> copies;  // A template is often compiled into many units.
+  std::map<std::string, std::int64_t> copies;  // A template is often compiled into many units.
   for (const Kernel& kernel : kernels) copies[kernel_text(kernel)] += kernel.copies;
   std::vector<std::string> texts;
   texts.reserve(copies.size());

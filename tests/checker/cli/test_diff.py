@@ -233,6 +233,7 @@ class Diff(Case):
         for content, cause in [
             (whole[:200], "not a whole baseline"),
             (whole.replace('"bytes":16', '"bytes":"wide"'), "not a whole baseline"),
+            (whole.replace('"bytes":16', '"bytes":1e70'), "an integer of 32 bits"),
             (json.dumps(json.loads(whole) | {"version": 3}), "version 3"),
             ("[]", "not a baseline"),
         ]:

@@ -48,7 +48,7 @@ inline bool feed(std::string_view reader, std::string_view bytes) try {
     input::read_cubin(bytes);
   } else if (reader == "archive") {
     for (const input::Member& member : input::members_of(bytes)) input::sections_of(member.content);
-  } else if (reader == "debug-info") {
+  } else if (reader == "dwarf") {
     const ptx::Module module = ptx::parse(std::string(bytes));
     const analysis::DeclaredTypes types(ptx::read_debug_info(module));
     for (const ptx::Function& function : module.functions) {
@@ -66,7 +66,7 @@ inline bool feed(std::string_view reader, std::string_view bytes) try {
     analysis::parse_launch(lines[0], {lines.begin() + 1, lines.end()});
   } else {
     throw std::invalid_argument(
-        "the readers are ptx, sass, cubin, archive, debug-info, baseline, signature and launch");
+        "the readers are ptx, sass, cubin, archive, dwarf, baseline, signature and launch");
   }
   return true;
 } catch (const Error&) {
