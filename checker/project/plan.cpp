@@ -74,6 +74,8 @@ class Planner {
     // In `*.o` some objects are the host's alone.
     const bool may_be_host = was_found || (request_.inputs.size() > 1 && extension_of(path) == ".o");
     if (input::is_binary(file.bytes())) return add_binary(path, file.bytes(), may_be_host, request_, plan_);
+    if (file.bytes().starts_with("!<thin>\n"))
+      throw Error("is a thin archive, which only names its members; give those objects instead");
     if (was_found && !is_named_as_binary(path)) return;
     if (file.bytes().empty()) throw Error("is empty");
     throw Error("is not a .cu, .ptx or .cubin file, nor an object, a library, an executable or a fatbin");

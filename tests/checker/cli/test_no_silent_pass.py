@@ -103,6 +103,10 @@ class NoSilentPass(Case):
             done = self.check("mixed.a", "--sass", sass)
             self.assert_refused(done, "mixed.a(a member without ptx.o): holds no PTX")
 
+    def test_a_thin_archive(self):
+        subprocess.run(["ar", "rcT", "thin.a", "fine.o"], cwd=self.scratch, check=True)
+        self.assert_refused(self.check("thin.a"), "thin.a: is a thin archive")
+
     def test_intermediate_code(self):
         self.compile("-arch=sm_90", "-dlto", "-dc", "five.cu", "-o", "device-lto.o")
         self.compile("-arch=sm_90", "-Xcompiler=-flto", "-c", "five.cu", "-o", "host-lto.o")
