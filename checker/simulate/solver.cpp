@@ -62,8 +62,25 @@ class Solver::Search {
     return score_.cost == 0 ? best_ : std::nullopt;
   }
 
+  // The way of a switch names the value that gets there.
+  Scenario with_equalities_met(Scenario scenario) const {
+    for (const auto& [condition, holds] : literals_of(graph_, aim_.predicate, from_run_time)) {
+      const Node& test = graph_[condition];
+      if (!holds || test.op != Op::equal || !graph_[test.b].is_constant() || is_fixed(test.a)) continue;
+      const Node& input = graph_[test.a];
+      if (input.op == Op::parameter || (input.op == Op::load && !input.has(from_own_memory)))
+        scenario.inputs = scenario.inputs.with(test.a, graph_[test.b].detail);
+    }
+    return scenario;
+  }
+
  private:
   bool is_done() const { return score_.cost == 0 && (score_.lanes >= aim_.lanes || score_.target < 0); }
+
+  bool is_fixed(Value leaf) const {
+    return warps_.chooser.is_fixed(leaf) || std::ranges::count(aim_.fixed, leaf) != 0 ||
+           (graph_[leaf].op == Op::special && (aim_.freedoms & any_block) == 0);
+  }
 
   Literal without_negation(Literal literal) const {
     const Value opposite = graph_.negated_in(literal.condition);
@@ -138,9 +155,7 @@ class Solver::Search {
   std::vector<Knob> knobs_of(Value test) const {
     std::vector<Knob> knobs;
     for (const Value leaf : leaves_of(graph_, {test})) {
-      const bool is_fixed = warps_.chooser.is_fixed(leaf) || std::ranges::count(aim_.fixed, leaf) != 0 ||
-                            (graph_[leaf].op == Op::special && (aim_.freedoms & any_block) == 0);
-      if (!is_fixed && knobs.size() < max_leaves_tried) knobs.push_back({Knob::Kind::leaf, leaf});
+      if (!is_fixed(leaf) && knobs.size() < max_leaves_tried) knobs.push_back({Knob::Kind::leaf, leaf});
     }
     for (int loop = aim_.loop; loop >= 0; loop = graph_.loops[loop].outer) {
       if (loop <= graph_[test].loop) knobs.push_back({Knob::Kind::iteration, loop});
@@ -310,9 +325,15 @@ Solver::Solver(Warps& warps)
 
 std::optional<Scenario> Solver::solve(const Aim& aim, const std::vector<Scenario>& starts) {
   // What the starts cost is shared with every other question, and is not the search's.
-  for (const Scenario& start : starts) {
-    if (std::popcount(warps_[start].maybe_passing(aim.predicate)) >= aim.lanes) return start;
-  }
+  const auto is_enough = [&](const Scenario& start) {
+    return std::popcount(warps_[start].maybe_passing(aim.predicate)) >= aim.lanes;
+  };
+  if (is_enough(starts[0])) return starts[0];
+  const Scenario direct = Search(warps_, aim, 0).with_equalities_met(starts[0]);
+  if (direct != starts[0] && is_enough(direct)) return direct;
+  if (const auto start = std::find_if(starts.begin() + 1, starts.end(), is_enough); start != starts.end())
+    return *start;
+
   const std::size_t before = warps_.work;
   auto found = Search(warps_, aim, std::min(work_left_, work_for_one_search)).run(starts);
   work_left_ -= std::min(work_left_, warps_.work - before);

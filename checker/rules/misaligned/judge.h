@@ -63,6 +63,7 @@ class AlignmentJudge {
   Graph& graph_;
   Intent intent_;
   std::map<std::tuple<Polynomial, Value, int, bool>, Alignment> decided_;
+  std::map<std::pair<Polynomial, int>, std::vector<Requirement>> conditions_;
   std::map<std::vector<Value>, Shown> shown_;
 };
 

@@ -72,6 +72,9 @@ void VectorBounds::add_tests(Value guard, Value counter, std::vector<Test>& test
   for (const Literal& literal : literals_of(graph_, guard, from_run_time)) {
     const Node& test = graph_[literal.condition];
     if (!is_ordering(test.op) || test.instruction == nullptr || !test.has(from_position)) continue;
+    // A switch on loaded data has no index in its tests.
+    const auto [lesser, greater] = std::minmax(graph_[test.a].op, graph_[test.b].op);
+    if (lesser == Op::constant && greater == Op::load) continue;
     if (tests.size() == max_tests) return;
     Polynomial slack = context_.expansion.slack_of(literal);
     for (const Term& term : std::vector(slack.terms())) {

@@ -19,6 +19,11 @@ class Intent {
  public:
   explicit Intent(Context& context) : context_(context), graph_(context.graph) {}
 
+  /// False if the access has no test of a remainder over it and no narrower one beside it.
+  bool may_show_any(const Access& access) {
+    return graph_[access.guard].has(from_congruence) || !narrower_arms(access).empty();
+  }
+
   /// A test over the access of a pointer's alignment, or of a number that a wide access's alignment hangs on.
   std::optional<Site> alignment_test(const Access& access, int bits);
 

@@ -102,7 +102,9 @@ Alignment AlignmentJudge::with_intent(const Access& access, Alignment alignment,
 Alignment AlignmentJudge::conditional(const Access& access, const std::vector<Value>& bases,
                                       const Polynomial& residue, int bits) {
   Alignment alignment = aligned_given(access, bases, bits);
-  std::vector<Requirement> conditions = requirements_for(context_, residue, bits);
+  const auto [stated, is_new] = conditions_.try_emplace({residue, bits});
+  if (is_new) stated->second = requirements_for(context_, residue, bits);
+  std::vector<Requirement> conditions = stated->second;
   if (conditions.empty())
     conditions =
         requirements_for(context_, context_.with_aligned(bases, bits).residue(access.address, bits), bits);
@@ -120,7 +122,8 @@ Alignment AlignmentJudge::conditional(const Access& access, const std::vector<Va
   WitnessSearch search(context_, access);
   std::optional<Sighting> sighting;
   if (is_shown) {
-    sighting = search.off_under({Inputs::Kind::uneven});
+    if (!shown.lines.contains(line) || intent_.may_show_any(access))
+      sighting = search.off_under({Inputs::Kind::uneven});
   } else {
     if (graph_[access.guard].has(from_run_time) || graph_[access.address].has(from_run_time))
       sighting = search.sometimes_off();
