@@ -4,6 +4,8 @@
 namespace wideload::analysis {
 namespace {
 
+constexpr u64 largest_index_mask = 1 << 16;
+
 bool commutes(Op op) {
   return op == Op::add || op == Op::mul || op == Op::equal || (op >= Op::bit_and && op <= Op::bit_xor);
 }
@@ -144,6 +146,10 @@ Value Graph::simplified(Op op, Value a, Value b) {
       return k == 0 ? a : k == all && width > 1 ? binary(Op::sub, b, a) : no_value;
     case Op::bit_and: {
       if ((k | x.known.bits.zeros) == ~u64{0}) return a;
+      // `4 * (x % 32)` is spelled `(4 * x) & 124` in one place and as it stands in another.
+      const u64 scale = x.op == Op::mul && nodes_[x.b].is_constant() ? nodes_[x.b].detail : 0;
+      if (std::has_single_bit(scale) && k < largest_index_mask && x.known.ingredients == from_thread)
+        return binary_with(Op::mul, binary_with(Op::bit_and, x.a, k / scale), scale);
       const Value quotient = signed_quotient(a, -k & all);
       return quotient != no_value ? binary_with(Op::mul, quotient, -k) : no_value;
     }

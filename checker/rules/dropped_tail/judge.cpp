@@ -3,6 +3,7 @@
 #include <set>
 
 #include "analysis/naming.h"
+#include "rules/dropped_tail/quotient.h"
 
 namespace wideload::analysis {
 namespace {
@@ -39,12 +40,10 @@ std::optional<VectorBound> whole_vectors_only(VectorBounds& bounds, const Access
 
 // `out[i + n / 2]` under `i < n / 2` is the second half of the array.
 bool starts_at_its_limit(Context& context, const Access& access, const VectorBound& bound) {
-  std::vector<Value> sizes = leaves_of(context.graph, bound.limit.atoms());
-  std::erase_if(sizes, [&](Value leaf) { return context.graph[leaf].has(from_pointer); });
   return std::ranges::any_of(context.expansion.of(access.address).terms(), [&](const Term& term) {
-    if ((ingredients_of(context.graph, term.monomial) & from_position) != 0) return false;
-    const std::vector<Value> leaves = leaves_of(context.graph, Polynomial(term).atoms());
-    return std::ranges::find_first_of(leaves, sizes) != leaves.end();
+    if (term.monomial.degree() != 1) return false;
+    const Node& node = context.graph[term.monomial.atoms()[0]];
+    return divisor_of(context.graph, node) > 1 && context.expansion.of(node.a) == bound.limit;
   });
 }
 
@@ -55,6 +54,7 @@ std::optional<Tail> tail_of_array(Context& context, VectorBounds& bounds, Value 
     const Access& access = context.program.accesses[index];
     if (access.operand.direction != direction) continue;
     auto bound = whole_vectors_only(bounds, access);
+    if (!bound) bound = bound_by_a_quotient(context, access);
     if (!bound || starts_at_its_limit(context, access, *bound)) return std::nullopt;
     if (!first) first.emplace(index, *std::move(bound));
   }

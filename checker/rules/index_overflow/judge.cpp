@@ -166,8 +166,11 @@ class WidthJudge {
   }
 
   // The 64-bit inputs of an index, also where they are divided to count vectors or pages. An id in an array
-  // of 64-bit numbers is mostly small, and at risk only in a product.
+  // of 64-bit numbers is mostly small, and at risk only in a product, or as the start of a range.
   std::vector<Value> wide_inputs_of(const Narrowing& narrowing) const {
+    const bool is_a_range = std::ranges::any_of(narrowing.index.atoms(), [&](Value atom) {
+      return graph_[atom].has(from_thread) && !graph_[atom].has(from_data);
+    });
     std::set<Value> inputs;
     for (const Term& term : narrowing.index.terms()) {
       for (const Value atom : term.monomial.atoms()) {
@@ -176,7 +179,8 @@ class WidthJudge {
         const Value size = counts_vectors ? node.a : atom;
         if (is_wide_input(size) && !context_.warps.chooser.is_fixed(size)) inputs.insert(size);
         const Value id = node.op == Op::div_s || node.op == Op::div_u ? node.a : size;
-        if (term.monomial.degree() > 1 && is_half_a_wide_load(id)) inputs.insert(id);
+        if ((term.monomial.degree() > 1 || (is_a_range && term.coefficient == 1)) && is_half_a_wide_load(id))
+          inputs.insert(id);
       }
     }
     return {inputs.begin(), inputs.end()};
@@ -208,7 +212,7 @@ class WidthJudge {
     if (std::ranges::all_of(inputs, [&](Value input) { return cut_.contains(input); })) return;
     for (const Value input : inputs) {
       if (++tries_[input] > max_tries) continue;
-      const u64 huge = graph_[input].width == 64 ? huge_size : u64{1} << 30;
+      const u64 huge = graph_[input].width == 64 ? huge_size : low_mask(31);
       const Scenario start{context_.shapes[0], Inputs{}.with(input, huge), {.block = 1}, Purpose::witness};
       const auto scenario = context_.solver.solve(
           {.predicate = access_->guard, .loop = access_->loop, .fixed = {input}}, {start});

@@ -40,6 +40,19 @@ __global__ void sums_whole_vectors(const float* in, float* total, size_t n) {
   }
   atomicAdd(total, sum);
 }
+__global__ void one_thread_for_all(const float* in, float* total, int n) {
+  float sum = 0;
+  for (int q = 0; q < n / 4; ++q) {
+    const float4 v = reinterpret_cast<const float4*>(in)[q];  // expect: note dropped-tail
+    sum += v.x + v.y + v.z + v.w;
+  }
+  *total = sum;
+}
+__global__ void rows_and_vectors_in_one_index(float* out, int rows, int cols, float4 v) {
+  const int quads = cols / 4;
+  if (gid() < rows * quads)
+    quad(out + gid() / quads * 8192 + gid() % quads * 4) = v;  // expect: note dropped-tail
+}
 
 __global__ void one_thread_finishes(float* out, int n, float4 v) {
   if (gid() < n / 4) reinterpret_cast<float4*>(out)[gid()] = v;

@@ -42,6 +42,10 @@ __global__ void slot_in_an_int(float* cache, const int64_t* slots, int width) {
   const int slot = slots[blockIdx.x];
   cache[slot * width + threadIdx.x] = 0;  // expect: note index-overflow
 }
+__global__ void range_between_ints(float* out, const int64_t* starts) {
+  const int first = starts[blockIdx.x], end = starts[blockIdx.x + 1];
+  for (int i = first + threadIdx.x; i < end; i += blockDim.x) out[i] = 0;  // expect: note index-overflow
+}
 __global__ void product_before_the_widening(float* out, int64_t n) {
   const int64_t i = blockIdx.x * blockDim.x + threadIdx.x;
   if (i < n) out[i] = 0;  // expect: note index-overflow

@@ -193,3 +193,12 @@ __global__ void stages_what_is_left(const half* in, int n) {
   if (8 * gid() < n)
     asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"(to), "l"(in + 8 * gid()), "r"(bytes));
 }
+__global__ void warp_for_each_row(const float* in, float* out, int n) {
+  float sum = 0;
+  for (int i = threadIdx.x % 32 * 4; i < n; i += 128) {
+    const float4 v =
+        *reinterpret_cast<const float4*>(in + threadIdx.x / 32 * 4096 + i);  // expect: note tail-overrun
+    sum += v.x + v.y + v.z + v.w;
+  }
+  out[gid()] = sum;
+}
