@@ -32,8 +32,11 @@ bool AlignmentJudge::is_proved(const Access& access, Congruences& facts, int bit
   const Polynomial residue = facts.residue(access.address, bits);
   if (residue.is_zero() || context_.under(facts, access.guard).residue(access.address, bits).is_zero())
     return true;
-  const bool has_cases =
-      std::ranges::any_of(residue.atoms(), [&](Value atom) { return graph_[atom].width == 1; });
+  // A plain test of each thread's data can go either way, so nothing is gained by taking it apart.
+  const bool has_cases = std::ranges::any_of(residue.atoms(), [&](Value atom) {
+    const Node& test = graph_[atom];
+    return test.width == 1 && (!test.has(from_lane_data) || test.has(from_congruence));
+  });
   if (!has_cases && !graph_[access.guard].has(from_congruence)) return false;
 
   // Going through cases is slow, and a chain of n branches has n accesses with n cases each.

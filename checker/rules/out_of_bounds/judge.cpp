@@ -148,8 +148,9 @@ class BoundsJudge {
     const Node& address = graph_[access_.address];
     if (block == no_value || !address.has(from_block) || address.has(from_thread)) return std::nullopt;
     const auto last = limit_on(block, 0);
-    return last ? std::optional(Requirement::bound(Expression::symbol("gridDim.x"), *last + 1))
-                : std::nullopt;
+    if (!last || !StraySearch(context_, access_).find({context_.shapes[0]}, Inputs{}.with(block, *last + 1)))
+      return std::nullopt;
+    return Requirement::bound(Expression::symbol("gridDim.x"), *last + 1);
   }
 
   static Requirement at_most(int threads) {

@@ -69,6 +69,18 @@ class Analysis(Case):
             },
         )
 
+    def test_a_limit_on_the_launch_is_stated_only_if_a_larger_one_breaks_it(self):
+        kernels = report("check", "data/launched.cu")["kernels"]
+        limits = {
+            kernel["name"].split("(")[0]: need["text"]
+            for kernel in kernels
+            for need in kernel["requirements"]
+            if "Dim" in need["text"]
+        }
+        self.assertEqual(
+            limits, {"one_for_each_block": "gridDim.x <= 70000", "one_for_each_warp": "blockDim.x <= 256"}
+        )
+
     def test_calls_are_followed_16_deep_and_counted_past_that(self):
         within, past = (
             report("check", self.write("calls.ptx", chain_of_calls(depth)), "--sass=never")

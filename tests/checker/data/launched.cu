@@ -30,3 +30,22 @@ __global__ void some_warps_of_the_block(float* m) {
   __syncthreads();
   m[threadIdx.x] = held[blockIdx.x % 32];
 }
+
+__device__ unsigned arrivals[70000];
+__global__ void one_for_each_block(unsigned* out) { *out = atomicAdd(arrivals + blockIdx.x, 1); }
+__global__ void one_for_each_warp(float* m) {
+  __shared__ float totals[8];
+  if (threadIdx.x % 32 == 0) totals[threadIdx.x / 32] = m[0];
+  __syncthreads();
+  m[threadIdx.x] = totals[blockIdx.x % 8];
+}
+__global__ void rest_of_a_triangle(const float* in, float* out) {
+  __shared__ float tile[32];
+  float sum = 0;
+  for (int first = 0; first <= int(blockIdx.x); first += 32) {
+    tile[threadIdx.x % 32] = in[first + threadIdx.x];
+    __syncthreads();
+    for (int k = 0; k < min(int(blockIdx.x) + 1 - first, 32); ++k) sum += tile[k];
+  }
+  out[threadIdx.x] = sum;
+}
