@@ -70,12 +70,9 @@ def check(wideload: Path, label: str, path: Path, ptxas_seconds: float) -> bool:
     share = run.processor / ptxas_seconds
     print(f"  {label}: {run.wall:.1f} s, {run.processor:.1f} s of processor ({share:.1%} of ptxas), ", end="")
     print(f"{run.memory >> 20} MiB; {counts}", *summary["failures"], sep="\n    ", flush=True)
-    return (
-        run.status in (0, 1)
-        and summary["errors"] == 0
-        and share <= MOST_OF_PTXAS
-        and run.memory < MOST_MEMORY
-    )
+    # A library may ship some kernels as SASS alone.
+    is_read = all("holds no PTX" in failure for failure in summary["failures"])
+    return is_read and summary["errors"] == 0 and share <= MOST_OF_PTXAS and run.memory < MOST_MEMORY
 
 
 def main() -> int:

@@ -158,7 +158,7 @@ std::string choice_among(const Targets& built, const Targets& chosen) {
   for (const Target& target : built) {
     if (!checked.contains(name_of(target))) others.insert(name_of(target));
   }
-  const std::string choice = "compiling for " + listed({checked.begin(), checked.end()});
+  std::string choice = "compiling for " + listed({checked.begin(), checked.end()});
   if (others.empty()) return choice;
   return fmt::format("{}; `--arch all` also checks the code for {}", choice,
                      listed({others.begin(), others.end()}));
