@@ -9,7 +9,8 @@ demo: configure
 	@scripts/demo
 
 test: build
-	ctest --preset default --parallel "$$(nproc)"
+	ctest --preset default --parallel "$$(nproc)" --output-junit results.xml --test-output-size-passed 65536
+	@.tools/python/bin/python scripts/skipped.py build/results.xml
 
 bench: configure
 	cmake --build --preset default --target wideload-bench
