@@ -1,6 +1,7 @@
 // The list of benchmark cases. Each .cu file here adds its own, and main.cpp runs them.
 #pragma once
 
+#include <cstdlib>
 #include <functional>
 #include <string>
 #include <utility>
@@ -37,6 +38,12 @@ inline void add_case(std::string name, std::function<measurement()> run) {
 
 inline void add_sweep_case(std::string name, std::function<measurement()> run) {
   all_cases().push_back({std::move(name), std::move(run), true});
+}
+
+// What the sweeps draw their shapes from.
+inline unsigned sweep_seed() {
+  const char* seed = std::getenv("WIDELOAD_SEED");
+  return seed == nullptr ? 0 : static_cast<unsigned>(std::stoul(seed));
 }
 
 // At namespace scope, runs `add_cases` before main.

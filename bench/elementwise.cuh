@@ -55,25 +55,40 @@ struct flag_unless {
   }
 };
 
-// Times the contenders beside a copy that reads and writes `bytes` in all, once each of them has left an
-// output of which `is_right(i)` holds, on the GPU, for every i below `count`.
-template <class Output, class Predicate>
-measurement check_and_time(const timer& clock, long long bytes, const std::vector<contender>& contenders,
-                           const random_array<Output>& output, long long count, Predicate is_right) {
+inline void require_unflagged(const random_array<int>& flag, const std::string& name) {
+  check(cudaGetLastError());
+  int is_wrong = 0;
+  check(cudaMemcpy(&is_wrong, flag.data(), sizeof(int), cudaMemcpyDeviceToHost));
+  if (is_wrong != 0) throw std::runtime_error(name + " gave a wrong result");
+}
+
+// Throws unless `is_right(i)` holds, on the GPU, for every i below `count`.
+template <class Predicate>
+void require_all(long long count, Predicate is_right, const std::string& name) {
   const random_array<int> flag(1);
-  for (const contender& each : contenders) {
-    flag.clear();
-    output.clear();
-    each.call();
-    for_each_index<<<blocks_for(count), threads>>>(count, flag_unless<Predicate>{is_right, flag.data()});
-    check(cudaGetLastError());
-    int is_wrong = 0;
-    check(cudaMemcpy(&is_wrong, flag.data(), sizeof(int), cudaMemcpyDeviceToHost));
-    if (is_wrong != 0) throw std::runtime_error(each.name + " gave a wrong result");
-  }
+  flag.clear();
+  for_each_index<<<blocks_for(count), threads>>>(count, flag_unless<Predicate>{is_right, flag.data()});
+  require_unflagged(flag, name);
+}
+
+// The copy reads and writes `bytes` in all.
+inline measurement time_beside_copy(const timer& clock, long long bytes,
+                                    const std::vector<contender>& contenders) {
   const random_array<char> to(bytes / 2), from(bytes / 2);
   return clock.bandwidth(static_cast<double>(bytes), limit(to.data(), from.data(), bytes / 2, clock.stream()),
                          contenders);
+}
+
+// The same, once each contender has left an output that is right.
+template <class Output, class Predicate>
+measurement check_and_time(const timer& clock, long long bytes, const std::vector<contender>& contenders,
+                           const random_array<Output>& output, long long count, Predicate is_right) {
+  for (const contender& each : contenders) {
+    output.clear();
+    each.call();
+    require_all(count, is_right, each.name);
+  }
+  return time_beside_copy(clock, bytes, contenders);
 }
 
 }  // namespace bench

@@ -17,7 +17,7 @@ namespace support {
 using bytes = std::vector<unsigned char>;
 using wl::index_t;
 
-inline constexpr int case_rank = 8;  // The last dimension is the bytes of an element.
+inline constexpr int case_rank = 14;  // The last dimension is the bytes of an element.
 
 struct copy_side {
   index_t strides[case_rank] = {};
@@ -25,8 +25,10 @@ struct copy_side {
 };
 
 struct copy_case {
-  index_t extents[case_rank] = {1, 1, 1, 1, 1, 1, 1, 1};
+  index_t extents[case_rank];
   copy_side dst, src;
+
+  copy_case() { std::fill_n(extents, case_rank, 1); }
 
   // From a side's lowest byte to index 0, and to just past its highest byte.
   index_t origin(const copy_side& side) const {
@@ -68,6 +70,7 @@ struct copy_case {
  private:
   template <class Visit>
   void walk(int d, index_t to, index_t from, const Visit& visit) const {
+    while (d + 1 < case_rank && extents[d] == 1) ++d;
     for (index_t i = 0; i < extents[d]; ++i, to += dst.strides[d], from += src.strides[d]) {
       if (d + 1 == case_rank) {
         visit(to, from);
@@ -101,7 +104,7 @@ class case_generator {
   copy_case next(index_t most_bytes) {
     static constexpr index_t element_sizes[] = {1, 1, 1, 2, 2, 4, 4, 8, 16, 3, 6, 12, 20, 33, 48, 100};
     const index_t element = element_sizes[between(0, 15)];
-    const int rank = static_cast<int>(one_in(4) ? between(1, case_rank - 1) : between(2, 3));
+    const int rank = static_cast<int>(one_in(4) ? between(1, case_rank - 1) : between(2, 4));
     copy_case c;
     c.extents[case_rank - 1] = element;
     index_t room = std::max<index_t>(1, (one_in(4) ? between(1, most_bytes) : most_bytes) / element);
@@ -127,16 +130,18 @@ class case_generator {
     std::vector<int> order(rank);
     std::iota(order.begin(), order.end(), 0);
     if (one_in(2)) std::shuffle(order.begin(), order.end(), engine_);
+    const bool is_packed = one_in(3);
 
     index_t stride = c.extents[case_rank - 1];
     index_t packed = stride;
     for (const int d : order) {
-      if (is_source && one_in(12)) continue;  // Broadcast.
-      if (one_in(is_source ? 3 : 5) && stride < 8 * packed) {
+      if (!is_packed && is_source && one_in(12)) continue;  // Broadcast.
+      if (!is_packed && one_in(is_source ? 3 : 5) && stride < 8 * packed) {
         stride += one_in(3) ? stride : between(1, std::min<index_t>(40, 1 + 4 * packed / unit)) * unit;
       }
-      result.strides[d] = one_in(8) ? -stride : stride;
-      if (is_source && one_in(16)) continue;  // Windows that overlap, as in an unfolded convolution.
+      result.strides[d] = !is_packed && one_in(8) ? -stride : stride;
+      if (!is_packed && is_source && one_in(16))
+        continue;  // Windows that overlap, as in an unfolded convolution.
       stride *= c.extents[d];
       packed *= c.extents[d];
     }

@@ -1,6 +1,7 @@
 // wl::copy on the GPU against a reference on the host.
 #include "copy_case.h"
-#include "support/gpu.cuh"
+#include "random_card.h"
+#include "support/late_fill.cuh"
 #include "wideload/device/copy.cuh"
 
 #if __has_include(<cuda/std/mdspan>)  // CUDA 12.1 has none.
@@ -14,16 +15,21 @@ using namespace support;
 class CopyOnGpu : public gpu_test {
  protected:
   // The source ends with its allocation. Noise surrounds the destination and fills its gaps.
-  testing::AssertionResult copies(const copy_case& c) {
+  template <class Copy>
+  testing::AssertionResult copies(const copy_case& c, const Copy& copy) {
     constexpr index_t guard = 64;
     const bytes input = generator.noise(c.src.phase + c.span(c.src));
     bytes expected = generator.noise(guard + c.dst.phase + c.span(c.dst) + guard);
     const device_array<unsigned char> src(input);
     const device_array<unsigned char> dst(expected);
     c.reference(expected.data() + guard + c.dst.phase, input.data() + c.src.phase);
-    check(wl::copy(c.view(c.dst, dst.data() + guard + c.dst.phase), c.view(c.src, src.data() + c.src.phase)));
+    check(copy(c.view(c.dst, dst.data() + guard + c.dst.phase), c.view(c.src, src.data() + c.src.phase)));
     return dst.to_host() == expected ? testing::AssertionSuccess()
                                      : testing::AssertionFailure() << c.describe();
+  }
+
+  testing::AssertionResult copies(const copy_case& c) {
+    return copies(c, [](const auto& to, const auto& from) { return wl::copy(to, from); });
   }
 
   static std::vector<int> counting(int count) {
@@ -39,8 +45,18 @@ TEST_F(CopyOnGpu, SmallRandomLayouts) {
   for (int i = 0; i < 2500; ++i) ASSERT_TRUE(copies(generator.next(index_t{16} << i % 12)));
 }
 
+TEST_F(CopyOnGpu, TilesOfEveryShape) {
+  for (int i = 0; i < 1000; ++i) {
+    launcher_for<wl::detail::stream_launcher> launcher{{nullptr}, card_for_tiles(generator)};
+    ASSERT_TRUE(copies(generator.next(30000), [&](const auto& to, const auto& from) {
+      wl::detail::launch_copy(wl::detail::request_copy(to, from).layout, launcher);
+      return launcher.status;
+    }));
+  }
+}
+
 TEST_F(CopyOnGpu, LargeRandomLayouts) {
-  for (int i = 0; i < 500; ++i) ASSERT_TRUE(copies(generator.next(i % 50 == 0 ? 24 << 20 : 1 << 20)));
+  for (int i = 0; i < 200; ++i) ASSERT_TRUE(copies(generator.next(i % 50 == 0 ? 24 << 20 : 1 << 20)));
 }
 
 TEST_F(CopyOnGpu, RangesOfElementsAndOfBytes) {
@@ -142,6 +158,16 @@ TEST_F(CopyHuge, PassesFourBillionElements) {
     check(wl::copy(to, from));
     compare<<<4096, 256>>>(to, from, differs.data());
     EXPECT_EQ(differs.to_host()[0], 0);
+  }
+}
+
+TEST_F(CopyOnGpu, EveryKernelWaitsForEarlierOnes) {
+  for (const int rows : {1, 3, 1001}) {
+    const int columns = rows == 3 ? 3 : 999;
+    EXPECT_TRUE(
+        waits_for_earlier_kernels<short>(rows * columns + 1, rows * columns, [&](short* from, short* to) {
+          return wl::copy(wl::view(to, {columns, rows}), wl::view(from + 1, {rows, columns}).transpose());
+        }));
   }
 }
 

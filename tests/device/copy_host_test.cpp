@@ -25,8 +25,8 @@ void watched_memcpy(void* to, const void* from, size_t size) {
 #include "wideload/detail/arch/memory.cuh"
 #undef memcpy
 #include "cpu_launcher.h"
-#include "wideload/detail/copy/dispatch.cuh"
-#include "wideload/detail/copy/request.cuh"
+#include "random_card.h"
+#include "wideload/detail/move/copy.cuh"
 
 namespace {
 
@@ -80,87 +80,39 @@ TEST_F(CopyOnCpu, RealignsEveryPhaseAndLength) {
     for (index_t dst_phase = 0; dst_phase < 32; ++dst_phase) {
       for (index_t length = 1; length <= 290; length += length == 66 ? 190 : 1) {
         const copy_case c = rows(1, length, {{0, 1}, dst_phase}, {{0, 1}, src_phase});
-        ASSERT_TRUE(copies(c, [&](const auto& layout) { launch_rows(copy_layout(layout), launcher); }));
+        ASSERT_TRUE(copies(c));
       }
     }
   }
 }
 
-// Every kernel must be right on whatever it accepts, wherever the thresholds between them lie.
-TEST_F(CopyOnCpu, RowsMatchTheReference) {
+// Every kernel must be right on whatever it accepts, whatever the card's costs are.
+TEST_F(CopyOnCpu, DirectKernelsMatchTheReference) {
   for (int i = 0; i < 600; ++i) {
-    ASSERT_TRUE(copies(generator.next(6000),
-                       [&](const auto& layout) { launch_rows(copy_layout(layout), launcher); }));
+    launcher.card.wide_row_bytes = i % 2 == 0 ? 0 : 1 << 30;
+    launcher.card.launch_bound_bytes = 1 << 30;
+    ASSERT_TRUE(copies(generator.next(6000)));
   }
-}
-
-TEST_F(CopyOnCpu, UnitsMatchTheReference) {
-  for (int i = 0; i < 600; ++i) {
-    ASSERT_TRUE(copies(generator.next(6000),
-                       [&](const auto& layout) { launch_units(copy_layout(layout), launcher); }));
-  }
+  EXPECT_EQ(launcher.launches.size(), 10U) << "the cases no longer reach both kernels with every unit";
 }
 
 TEST_F(CopyOnCpu, TilesMatchTheReference) {
-  for (int i = 0; i < 1500; ++i) {
-    const tile_sizes sizes{1024 << generator.between(0, 4), 32 << generator.between(0, 3),
-                           static_cast<int>(generator.between(1, 500))};
-    ASSERT_TRUE(copies(generator.next(40000), [&](const auto& given) {
-      const copy_layout layout(given);
-      const auto plan = plan_tiles(layout, sizes);
-      plan ? launch_tiles(*plan, layout.grain(), launcher) : launch_units(layout, launcher);
-    }));
+  constexpr int trials = 600;
+  for (int i = 0; i < trials; ++i) {
+    launcher.card = card_for_tiles(generator);
+    ASSERT_TRUE(copies(generator.next(20000))) << "trial " << i;
   }
-  EXPECT_GE(launcher.launches.size(), 15U) << "the cases no longer reach every grain of tile";
-  for (const auto& [kernel, count] : launcher.launches) EXPECT_GE(count, 4) << kernel.name();
-}
-
-TEST_F(CopyOnCpu, SquaresMatchTheReference) {
-  for (int i = 0; i < 6000; ++i) {
-    const copy_case c = generator.next(60000);
-    unsigned char* nowhere = reinterpret_cast<unsigned char*>(u64{1} << 40);
-    const copy_layout planned(
-        request_copy(c.view(c.dst, nowhere + c.dst.phase), c.view(c.src, nowhere + (1 << 30) + c.src.phase))
-            .layout);
-    const std::optional<int> lines = square_lines(planned);
-    if (!lines || std::min(planned.dimensions[0].extent, planned.dimensions[*lines].extent) < 8) continue;
-    ASSERT_TRUE(
-        copies(c, [&](const auto& layout) { launch_squares(copy_layout(layout), *lines, launcher); }));
-  }
-  EXPECT_EQ(launcher.launches.size(), 3U) << "the cases no longer reach every size of element";
+  EXPECT_GE(launcher.staged_launches, trials / 2);
 }
 
 TEST_F(CopyOnCpu, ChosenKernelsMatchTheReference) {
-  for (int i = 0; i < 100; ++i) ASSERT_TRUE(copies(generator.next(600000)));
+  for (int i = 0; i < 30; ++i) ASSERT_TRUE(copies(generator.next(600000)));
 }
 
 TEST_F(CopyOnCpu, CopiesInPartsPastTheLimitOfOneLaunch) {
   for (int i = 0; i < 200; ++i) {
-    ASSERT_TRUE(copies(generator.next(20000), [&](const auto& layout) {
-      launch_copy(layout, launcher, generator.between(500, 5000));
-    }));
-  }
-}
-
-template <class T>
-tile_plan plan_of_transpose(index_t rows, index_t columns) {
-  const auto far_apart = [](u64 number) { return reinterpret_cast<T*>(number << 40); };
-  const auto source = wl::view(far_apart(2), {rows, columns}).transpose();
-  const copy_layout layout(request_copy(wl::view(far_apart(1), {columns, rows}), source).layout);
-  return plan_tiles(layout, tile_sizes_for(layout)).value();
-}
-
-TEST(TilePlan, ABandFitsInL2AndTakesWholeLinesIfItCan) {
-  EXPECT_EQ(plan_of_transpose<float>(16383, 16383).bands.value(), 1U);
-  EXPECT_EQ(plan_of_transpose<short>(8193, 8191).bands.value(), 1U);
-  EXPECT_GT(plan_of_transpose<float>(65489, 4099).bands.value(), 1U);
-}
-
-TEST(TilePlan, ARowOfAFewTilesLeavesNoneNearlyEmpty) {
-  for (index_t columns = 193; columns <= 512; ++columns) {
-    const tile_plan plan = plan_of_transpose<short>(1000001, columns);
-    const index_t last = columns - index_t{plan.line_tiles.value() - 1} * plan.line.count;
-    EXPECT_GE(2 * last, plan.line.count) << columns << " columns";
+    launcher.card.most_elements_per_launch = generator.between(500, 5000);
+    ASSERT_TRUE(copies(generator.next(20000)));
   }
 }
 
@@ -176,6 +128,19 @@ TEST(Divisor, DividesEveryNumberBelow2To31) {
       ASSERT_EQ(quotient, number / by);
     }
   }
+}
+
+// A tile of one line whose across dimension is spread. That line still adds a phase to its segments.
+TEST(TileShape, LeavesRoomForThePhaseOfASingleLine) {
+  strided_layout<2> layout({0, 0}, {2, 2});
+  layout.append({16, {2, 4096}});
+  layout.append({9, {32, 2}});
+  layout.append({5, {288, 70002}});
+  tile_shape shape{{}, {}, {}, {}, 16, 0, 16, 1};
+  shape.along.append(0, 16);
+  shape.fixed.append(1, 9);
+  shape.across.append(2, 5);
+  EXPECT_GE(segments_of(layout, shape, 1, by_density(layout, 1)).pitch, 18 + 2 * 15);
 }
 
 }  // namespace

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "wideload/detail/launch/body.cuh"
+#include "wideload/detail/launch/profile.cuh"
 
 namespace support {
 
@@ -21,8 +22,25 @@ inline auto exact_copy(const std::vector<unsigned char>& contents) {
   return std::unique_ptr<unsigned char, void (*)(void*)>(static_cast<unsigned char*>(memory), free);
 }
 
+template <int Threads>
+struct cpu_block {
+  unsigned number;
+  const void* memory;
+
+  wl::detail::address shared() const { return wl::detail::address_in<wl::space::shared>(memory); }
+  template <class Step>
+  void each_thread(const Step& step) const {
+    for (unsigned thread = 0; thread < Threads; ++thread) step(thread);
+  }
+  void sync() const {}
+};
+
 struct cpu_launcher {
+  wl::detail::device_profile card;
   std::map<std::type_index, int> launches;
+  int staged_launches = 0;
+
+  const wl::detail::device_profile& profile() const { return card; }
 
   template <class Body>
   bool launch(const Body& body) {
@@ -36,14 +54,11 @@ struct cpu_launcher {
   template <class Body>
   bool launch_staged(const Body& body) {
     ++launches[typeid(Body)];
+    ++staged_launches;
     EXPECT_LE(body.shared_bytes(), 48 * 1024);
     for (unsigned block = 0; block < body.blocks(); ++block) {
       const auto memory = exact_copy(std::vector<unsigned char>(body.shared_bytes(), 0xCD));
-      const auto shared = wl::detail::address_in<wl::space::shared>(memory.get());
-      const auto tile = body.locate(block);
-      for (unsigned thread = 0; thread < wl::detail::block_threads; ++thread) body.load(tile, thread, shared);
-      for (unsigned thread = 0; thread < wl::detail::block_threads; ++thread)
-        body.store(tile, thread, shared);
+      body(cpu_block<Body::threads>{block, memory.get()});
     }
     return true;
   }

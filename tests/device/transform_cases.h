@@ -101,6 +101,14 @@ struct pair {  // Less aligned than it is large.
   unsigned first, second;
 };
 
+struct record {  // As large as no vector, and aligned to 2.
+  unsigned short part[17];
+};
+
+struct block {
+  unsigned short part[32];
+};
+
 // Every byte of both arguments shows in the result.
 struct mix {
   WL_HOST_DEVICE byte operator()(byte a, byte b) const { return a * 3 + b; }
@@ -111,6 +119,13 @@ struct mix {
   WL_HOST_DEVICE uchar3 operator()(uchar3 a, unsigned b) const {
     return {static_cast<byte>(a.z + b % 251), a.x, a.y};
   }
+  WL_HOST_DEVICE unsigned operator()(unsigned a, uchar3 b) const {
+    return a * 5 + b.x + (b.y << 9) + (b.z << 18);
+  }
+  WL_HOST_DEVICE block operator()(block a, record b) const {
+    for (int i = 0; i < 32; ++i) a.part[i] += b.part[i % 17] * (i + 1);
+    return a;
+  }
 };
 
 // `check(dst, b)` is given a value of each type.
@@ -120,6 +135,8 @@ void for_each_pair_of_types(const Check& check) {
   check(static_cast<unsigned short>(0), pair{});
   check(pair{}, static_cast<unsigned short>(0));
   check(uchar3{}, 0U);
+  check(0U, uchar3{});
+  check(block{}, record{});
 }
 
 }  // namespace transform_cases

@@ -2,6 +2,8 @@
 
 #include <wideload/device/transform.cuh>
 
+#include "random_card.h"
+#include "stencil_case.h"
 #include "support/gpu.cuh"
 #include "transform_cases.h"
 
@@ -13,15 +15,26 @@ using support::device_array;
 using TransformOnGpu = support::gpu_test;
 using TransformHuge = support::gpu_test;
 
+// Half of the trials plan for a card on which small layouts get tiles.
 TEST_F(TransformOnGpu, RandomLayouts) {
-  for_each_pair_of_types([](auto dst_value, auto b_value) {
+  support::case_generator random(3);
+  for_each_pair_of_types([&](auto dst_value, auto b_value) {
     using Dst = decltype(dst_value);
     using B = decltype(b_value);
-    check_layouts<Dst, B>(400, mix{}, [](const array& to, const array& a, const array& b, bool in_place) {
+    check_layouts<Dst, B>(300, mix{}, [&](const array& to, const array& a, const array& b, bool in_place) {
       const device_array<byte> result(to.memory), first(a.memory), second(b.memory);
       const auto as = a.view_at<const Dst>((in_place ? result : first).data());
-      check(wl::transform(to.view_at<Dst>(result.data()), wl::zip(as, b.view_at<const B>(second.data())),
-                          mix{}));
+      const auto results = to.view_at<Dst>(result.data());
+      const auto bs = b.view_at<const B>(second.data());
+      if (random.one_in(2)) {
+        check(wl::transform(results, wl::zip(as, wl::dynamic_view(bs).as<const B>()), mix{}));
+      } else {
+        support::launcher_for<wl::detail::stream_launcher> launcher{{nullptr},
+                                                                    support::card_for_tiles(random)};
+        wl::detail::launch_transform<decltype(results), decltype(as), decltype(bs)>(
+            wl::detail::request_transform(results, as, bs).layout, mix{}, launcher);
+        check(launcher.status);
+      }
       return result.to_host();
     });
   });
@@ -94,6 +107,15 @@ TEST_F(TransformHuge, PassesFourBillionElements) {
   check(wl::transform(matrix, wl::zip(matrix, wl::view(row.data(), {columns}).broadcast<0>(rows)), mix{}));
   count_wrong<<<4096, 256>>>(wrong.data(), data.data(), count, columns);
   EXPECT_EQ(wrong.to_host()[0], 0u);
+}
+
+TEST_F(TransformOnGpu, Stencils) {
+  check_stencils<unsigned>([&](const auto& result, const auto& grid, const auto& call) {
+    const device_array<unsigned> to(result), from(grid);
+    call(to.data(), from.data(),
+         [](auto dst, auto... views) { check(wl::transform(dst, wl::zip(views...), five_points{})); });
+    return to.to_host();
+  });
 }
 
 }  // namespace

@@ -1,9 +1,10 @@
 // The kernels of wl::transform, run on the CPU under AddressSanitizer, and the checks before them.
-#include <wideload/detail/transform/bodies.cuh>
-#include <wideload/detail/transform/request.cuh>
+#include <wideload/detail/move/transform.cuh>
 
 #include "core/exact_buffer.h"
 #include "cpu_launcher.h"
+#include "random_card.h"
+#include "stencil_case.h"
 #include "transform_cases.h"
 
 namespace {
@@ -47,7 +48,10 @@ struct counted_mix {
   }
 };
 
-void check_on_cpu(int trials, wl::index_t elements_per_launch) {
+// `card()` gives the profile for each trial. Returns how many of them took tiles.
+template <class Card>
+int check_on_cpu(int trials, const Card& card) {
+  support::cpu_launcher on_cpu;
   for_each_pair_of_types([&](auto dst_value, auto b_value) {
     using Dst = decltype(dst_value);
     using B = decltype(b_value);
@@ -56,19 +60,31 @@ void check_on_cpu(int trials, wl::index_t elements_per_launch) {
       const auto request =
           request_transform(result.as<Dst>(), (in_place ? result : first).as<Dst>(), second.as<B>());
       EXPECT_STREQ(request.error, nullptr);
-      support::cpu_launcher on_cpu;
+      on_cpu.card = card();
       wl::index_t calls = 0;
-      wl::detail::launch_transform<Dst, Dst, B>(request.layout, counted_mix{&calls}, on_cpu,
-                                                elements_per_launch);
+      wl::detail::launch_transform<view<Dst, 3>, view<Dst, 3>, view<B, 3>>(request.layout,
+                                                                           counted_mix{&calls}, on_cpu);
       EXPECT_EQ(calls, result.as<Dst>().size()) << "the function sees each element once, and no gap";
       return result.memory();
     });
   });
+  return on_cpu.staged_launches;
 }
 
-TEST(TransformOnCpu, RandomLayouts) { check_on_cpu(150, wl::detail::most_elements_per_launch); }
+TEST(TransformOnCpu, RandomLayouts) {
+  check_on_cpu(150, [] { return wl::detail::device_profile{}; });
+}
 
-TEST(TransformOnCpu, RandomLayoutsInSeveralLaunches) { check_on_cpu(20, 333); }
+TEST(TransformOnCpu, RandomLayoutsInTiles) {
+  support::case_generator random(3);
+  EXPECT_GE(check_on_cpu(200, [&] { return support::card_for_tiles(random); }), 400);
+}
+
+TEST(TransformOnCpu, RandomLayoutsInSeveralLaunches) {
+  wl::detail::device_profile card;
+  card.most_elements_per_launch = 333;
+  check_on_cpu(20, [&] { return card; });
+}
 
 TEST(TransformRequest, MergesDimensionsThatAreContiguousInEveryOperand) {
   float to[24], a[24];
@@ -78,20 +94,6 @@ TEST(TransformRequest, MergesDimensionsThatAreContiguousInEveryOperand) {
   const auto layout = request_transform(packed, view(b, {2, 4, 4}).slice<1>(1)).layout;
   EXPECT_EQ(layout.rank, 2);
   EXPECT_EQ(layout.row_length(), 12);
-}
-
-TEST(TransformRequest, ShortRowsGoByVectorsOnlyIfTheyAreWholeOnes) {
-  alignas(16) float to[64], from[64];
-  const auto by_vectors = [&](int length, int pitch) {
-    const auto request =
-        request_transform(view(to, {3, length}, {pitch, 1}), view(from, {3, length}, {20, 1}));
-    return wl::detail::vector_transform<mix, float, float>::suits(request.layout);
-  };
-  EXPECT_FALSE(by_vectors(3, 4));
-  EXPECT_FALSE(by_vectors(4, 5));
-  EXPECT_FALSE(by_vectors(7, 7));
-  EXPECT_TRUE(by_vectors(4, 8));
-  EXPECT_TRUE(by_vectors(9, 9));
 }
 
 testing::AssertionResult mentions(const char* error, const char* text) {
@@ -133,6 +135,19 @@ TEST(TransformRequest, FindsOverlapsBetweenTypesOfDifferentSizes) {
     }
     ASSERT_EQ(request_transform(to, from).error != nullptr, shares) << "trial " << trial;
   }
+}
+
+TEST(TransformOnCpu, Stencils) {
+  support::cpu_launcher launcher;
+  check_stencils<unsigned short>([&](auto result, const auto& grid, const auto& call) {
+    call(result.data(), grid.data(), [&](auto... views) {
+      wl::detail::launch_transform<decltype(views)...>(request_transform(views...).layout, five_points{},
+                                                       launcher);
+    });
+    return result;
+  });
+  ASSERT_EQ(launcher.launches.size(), 1U);
+  EXPECT_NE(std::strstr(launcher.launches.begin()->first.name(), "stencil_move"), nullptr);
 }
 
 }  // namespace

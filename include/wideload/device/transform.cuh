@@ -4,21 +4,18 @@
 #include <type_traits>
 
 #include "../detail/launch/launcher.cuh"
-#include "../detail/transform/bodies.cuh"
-#include "../detail/transform/request.cuh"
-#include "../detail/zip.cuh"
-#include "../view.cuh"
+#include "../detail/move/transform.cuh"
 
 namespace wl {
 namespace detail {
 
-template <class Function, class Dst, int Rank, class... Inputs, int... InputRanks>
-static cudaError_t transform_views(const Function& function, cudaStream_t stream, const view<Dst, Rank>& dst,
-                                   const view<Inputs, InputRanks>&... inputs) {
+template <class Function, class Dst, class... Inputs>
+static cudaError_t transform_views(const Function& function, cudaStream_t stream, const Dst& dst,
+                                   const Inputs&... inputs) {
   const auto request = request_transform(dst, inputs...);
   if (request.error != nullptr) return cudaErrorInvalidValue;
   stream_launcher launcher{stream};
-  launch_transform<remove_const<Dst>, remove_const<Inputs>...>(request.layout, function, launcher);
+  launch_transform<Dst, Inputs...>(request.layout, function, launcher);
   return launcher.status;
 }
 
@@ -44,18 +41,18 @@ auto unzip(const zipped<Parts...>& parts, const Function& function, const Before
 template <class Dst, class Inputs>
 const char* why_not_transform(const Dst& dst, const Inputs& inputs) {
   return detail::unzip(inputs, [&](const auto&... input) {
-    return detail::request_transform(view(dst), view(input)...).error;
+    return detail::request_transform(detail::as_view(dst), detail::as_view(input)...).error;
   });
 }
 
-// dst(i...) = function(input(i...)), or function(a(i...), b(i...)) for `wl::zip(a, b)`. Each is a wl::view or
-// an mdspan, and an input may be the destination itself. Returns cudaErrorInvalidValue, with nothing written,
-// where `why_not_transform` has a reason.
-template <class Dst, class Inputs, class Function, class = decltype(view(std::declval<Dst>()))>
+// dst(i...) = function(input(i...)), or function(a(i...), b(i...)) for `wl::zip(a, b)`. Each is a wl::view, a
+// wl::dynamic_view with a type or an mdspan, and an input may be the destination itself. Returns
+// cudaErrorInvalidValue, with nothing written, where `why_not_transform` has a reason.
+template <class Dst, class Inputs, class Function, class = detail::view_type<Dst>>
 static cudaError_t transform(const Dst& dst, const Inputs& inputs, const Function& function,
                              cudaStream_t stream = nullptr) {
   return detail::unzip(inputs, [&](const auto&... input) {
-    return detail::transform_views(function, stream, view(dst), view(input)...);
+    return detail::transform_views(function, stream, detail::as_view(dst), detail::as_view(input)...);
   });
 }
 

@@ -6,10 +6,13 @@
 
 namespace wl::detail {
 
-// With `prefetch`, L2 fetches the whole 128-byte line, which spares DRAM a second visit for the rest of it.
-WL_HOST_DEVICE void start_chunk_copy(address shared, address global, [[maybe_unused]] bool prefetch) {
+// With `line`, L2 fetches the chunk's whole 128 bytes, which spares DRAM a second visit for the rest of them.
+enum class prefetch { nothing, line };
+
+template <prefetch Also = prefetch::nothing>
+WL_HOST_DEVICE void start_chunk_copy(address shared, address global) {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
-  if (prefetch) {
+  if constexpr (Also == prefetch::line) {
     asm volatile("cp.async.cg.shared.global.L2::128B [%0], [%1], 16;" ::"l"(shared), "l"(global) : "memory");
   } else {
     asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"l"(shared), "l"(global) : "memory");
@@ -33,7 +36,7 @@ inline constexpr bool has_bulk_stores = architecture == 0 || architecture >= 90;
 template <int Bytes>
 WL_HOST_DEVICE void start_piece_load(address shared, address global) {
   if constexpr (Bytes == chunk_bytes) {
-    start_chunk_copy(shared, global, false);
+    start_chunk_copy(shared, global);
   } else {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
     asm volatile("cp.async.ca.shared.global [%0], [%1], %2;" ::"l"(shared), "l"(global), "n"(Bytes)
@@ -77,6 +80,13 @@ WL_HOST_DEVICE void start_bulk_store(address global, address shared, int bytes) 
     store_words<chunk_bytes, space::global>(global + offset,
                                             load_words<chunk_bytes, space::shared>(shared + offset));
   }
+#endif
+}
+
+// Starts whole chunks on their way from DRAM to L2. Before sm_90 it does nothing.
+WL_HOST_DEVICE void prefetch_chunks([[maybe_unused]] address global, [[maybe_unused]] u32 bytes) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+  asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(global), "r"(bytes));
 #endif
 }
 

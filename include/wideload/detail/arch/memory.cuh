@@ -21,6 +21,7 @@ struct words {
   u32 word[(Bytes + 3) / 4];
 };
 
+inline constexpr int sector_bytes = 32;
 inline constexpr int chunk_bytes = 16;
 using chunk = words<chunk_bytes>;
 
@@ -175,6 +176,13 @@ WL_HOST_DEVICE void store_words(address at, const words<Bytes>& value) {
 
 #undef WL_LOAD
 #undef WL_STORE
+
+// Starts a sector on its way from DRAM to L2.
+WL_HOST_DEVICE void prefetch_to_l2([[maybe_unused]] address global) {
+#ifdef __CUDA_ARCH__
+  asm volatile("prefetch.global.L2 [%0];" ::"l"(global));
+#endif
+}
 
 // The `Memory` of chunk/realign.cuh: the chunk at a multiple of 16, given as a generic pointer or as an
 // address.

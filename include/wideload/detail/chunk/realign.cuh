@@ -78,19 +78,19 @@ struct width {
   static constexpr int bytes = Bytes;
 };
 
-// Covers bytes [begin, end) of a chunk, short of all 16, with the fewest aligned pieces: they grow up to a
+// Covers bytes [begin, end) of a chunk, short of a `Whole`, with the fewest aligned pieces: they grow up to a
 // boundary, then shrink. Calls `visit(width<Bytes>{}, offset)` for each. Masking the offset changes nothing,
 // but lets a checker prove its alignment.
-template <int Bytes, class Visit>
+template <int Bytes, int Whole = chunk_bytes, class Visit>
 WL_HOST_DEVICE void for_each_piece(int& begin, int end, Visit& visit) {
-  if constexpr (Bytes < 8) {
+  if constexpr (Bytes < Whole / 2) {
     if ((begin & Bytes) != 0 && begin + Bytes <= end) {
       visit(width<Bytes>{}, begin & -Bytes);
       begin += Bytes;
     }
-    for_each_piece<Bytes * 2>(begin, end, visit);
+    for_each_piece<Bytes * 2, Whole>(begin, end, visit);
   }
-  if constexpr (Bytes < chunk_bytes) {
+  if constexpr (Bytes < Whole) {
     if (begin + Bytes <= end) {
       visit(width<Bytes>{}, begin & -Bytes);
       begin += Bytes;

@@ -9,8 +9,9 @@
 #pragma once
 
 #include "../arch/memory.cuh"
+#include "../arch/warp.cuh"
 #include "../traits.cuh"
-#include "realign.cuh"
+#include "reader.cuh"
 
 namespace wl::detail {
 
@@ -84,18 +85,12 @@ WL_HOST_DEVICE words<Bytes> load_unaligned(address at, int size) {
   if (size >= Bytes) {
     move_all<false, Memory, Widest, Align>(at, result);
   } else if (size > 0) {
-    constexpr int greatest_phase = Align < chunk_bytes ? chunk_bytes - Align : 0;
-    const int phase = phase_of<Align>(at);
-    const address first = Align < chunk_bytes ? start_of_chunk(at) : at;
-    chunk parts[chunks_in<Bytes> + 1] = {};
+    const address start = at & (0 - address{Align});  // The mask shows the compiler the bits that are zero.
     WL_UNROLL
-    for (int i = 0; i < chunks_in<greatest_phase + Bytes - Grain>; ++i) {
-      const int begin = phase - i * chunk_bytes;
-      parts[i] = load_part<Grain>(Memory{first + i * chunk_bytes}, begin, begin + size);
-    }
-    WL_UNROLL
-    for (int i = 0; i < (Bytes + 3) / 4; ++i) {
-      result.word[i] = realign<Grain>(parts[i / 4], parts[i / 4 + 1], phase).word[i % 4];
+    for (int done = 0; done < Bytes - Grain; done += chunk_bytes) {
+      const chunk part = read_exactly<Grain, Memory>(start + done, size - done, done);
+      WL_UNROLL
+      for (int i = done / 4; i < done / 4 + 4 && i < (Bytes + 3) / 4; ++i) result.word[i] = part.word[i % 4];
     }
   }
   return result;
@@ -120,6 +115,63 @@ WL_HOST_DEVICE void store_unaligned(address at, words<Bytes> value, int size) {
       store_part<Grain>(memory, realign<Grain>(parts[i], parts[i + 1], head), begin, begin + size);
     }
   }
+}
+
+#ifdef __CUDACC__
+
+// For an address that is no multiple of `Piece`. L2 takes each part of a sector as long as a whole one, so
+// where the next lane's bytes follow, this lane stores the aligned piece that the two share.
+//
+//   lanes    0 0 0 0 1 1 1 1 2 2 2 2
+//   stores     0|0 0 0 0|1 1 1 1|2 2 2
+template <class Memory, int Grain, int Piece, int Bytes>
+WL_DEVICE void store_with_neighbours(address at, const words<Bytes>& value) {
+  const u32 present = __activemask(), lane = own_lane();
+  const auto next = shuffled<shuffle_by::down>(piece_of<Piece>(value, 0), 1, present);
+  const bool joins_next =
+      shuffled<shuffle_by::down>(at, 1, present) == at + Bytes && (present >> lane & 2) != 0;
+  const bool is_joined = (__ballot_sync(present, joins_next) << 1 >> lane & 1) != 0;
+  const int head = static_cast<int>(0 - at) & (Piece - 1) & -Grain;
+  const address boundary = (at + head) & (0 - address{Piece});
+  const auto shifted = [&](const words<Piece>& low, const words<Piece>& high) {
+    return piece_pair<Piece, Grain>{low, high, head}.bits();
+  };
+
+  __syncwarp(present);  // With the one below, it keeps each lane's bytes in order with its other accesses.
+  words<Piece> last{};
+  WL_UNROLL
+  for (int done = 0; done < Bytes; done += Piece) {
+    const bool is_last = done + Piece == Bytes;
+    last = shifted(piece_of<Piece>(value, done),
+                   is_last ? next : piece_of<Piece>(value, (done + Piece) % Bytes));
+    if (!is_last || joins_next) Memory{boundary + done}.template store<Piece>(0, last);
+  }
+  // A lane with no neighbour stores that end in parts. The first lane and the last do so together.
+  WL_NO_UNROLL
+  for (int ends = (is_joined ? 0 : 1) | (joins_next ? 0 : 2); ends != 0; ends &= ends - 1) {
+    const bool is_head = (ends & 1) != 0;
+    const auto bits = copy_bits<chunk>(is_head ? shifted({}, piece_of<Piece>(value, 0)) : last);
+    const Memory memory{is_head ? boundary - Piece : boundary + Bytes - Piece};
+    const piece_storer<Memory> store_piece{memory, bits};
+    int begin = is_head ? Piece - head : 0;
+    for_each_piece<Grain, Piece>(begin, is_head ? Piece : Piece - head, store_piece);
+  }
+  __syncwarp(present);
+}
+
+#endif
+
+// As store_unaligned, for threads whose values are likely to follow each other in global memory.
+template <class Memory, int Widest, int Align, int Grain, int Bytes>
+WL_HOST_DEVICE void store_in_turn(address at, words<Bytes> value, int size) {
+#ifdef __CUDA_ARCH__
+  constexpr int piece = least(Bytes, chunk_bytes);
+  if constexpr (Align < piece && piece >= 4 && is_power_of_two(piece) && Bytes % piece == 0) {
+    if (size >= Bytes && at % piece != 0) return store_with_neighbours<Memory, Grain, piece>(at, value);
+    if (size >= Bytes) return move_all<true, Memory, Widest, piece>(at & (0 - address{piece}), value);
+  }
+#endif
+  store_unaligned<Memory, Widest, Align, Grain>(at, value, size);
 }
 
 }  // namespace wl::detail

@@ -9,8 +9,49 @@
 #include <cuda_runtime.h>
 
 #include "body.cuh"
+#include "profile.cuh"
 
 namespace wl::detail {
+
+// Of the current device. If there is none, the launch that follows says so.
+inline const device_profile& current_profile() {
+  thread_local device_profile profile;
+  int device = 0;
+  if (cudaGetDevice(&device) != cudaSuccess || device == profile.device) return profile;
+  int l2_bytes = 0;
+  cudaDeviceGetAttribute(&profile.multiprocessors, cudaDevAttrMultiProcessorCount, device);
+  cudaDeviceGetAttribute(&profile.shared_bytes, cudaDevAttrMaxSharedMemoryPerMultiprocessor, device);
+  cudaDeviceGetAttribute(&l2_bytes, cudaDevAttrL2CacheSize, device);
+  profile.l2_bytes = l2_bytes;
+  int driver = 0;
+  cudaDriverGetVersion(&driver);
+  profile.overlaps_launches = driver >= 12030;
+  profile.device = device;
+  return profile;
+}
+
+// What a staged body is called with.
+struct gpu_block {
+  u32 number;
+
+  static WL_DEVICE address shared() {
+    extern __shared__ uint4 wl_staged_tile[];
+    return address_in<space::shared>(wl_staged_tile);
+  }
+  template <class Step>
+  static WL_DEVICE void each_thread(const Step& step) {
+    step(threadIdx.x);
+  }
+  static WL_DEVICE void sync() { __syncthreads(); }
+};
+
+struct launch_size {
+  u32 blocks;
+  u32 threads;
+  int shared_bytes = 0;
+  u32 cluster = 1;
+};
+
 namespace {
 
 template <class Body>
@@ -19,36 +60,72 @@ __global__ void __launch_bounds__(block_threads) body_kernel(const __grid_consta
 }
 
 template <class Body>
-__global__ void __launch_bounds__(block_threads) staged_kernel(const __grid_constant__ Body body) {
-  extern __shared__ uint4 wl_staged_tile[];
-  const address shared = address_in<space::shared>(wl_staged_tile);
-  const auto tile = body.locate(blockIdx.x);
-  body.load(tile, threadIdx.x, shared);
-  __syncthreads();
-  body.store(tile, threadIdx.x, shared);
+__global__ void __launch_bounds__(Body::threads) staged_kernel(const __grid_constant__ Body body) {
+  body(gpu_block{blockIdx.x});
+}
+
+// Of the code that the current device would run, which may be compiled for an older one. Zeros if there is
+// none.
+template <auto Kernel>
+const cudaFuncAttributes& attributes_of() {
+  thread_local int known_device = -1;
+  thread_local cudaFuncAttributes attributes{};
+  const int device = current_profile().device;
+  if (device == known_device) return attributes;
+  const bool is_known =
+      cudaFuncGetAttributes(&attributes, reinterpret_cast<const void*>(Kernel)) == cudaSuccess;
+  known_device = is_known ? device : -1;
+  if (!is_known) attributes = {};
+  return attributes;
+}
+
+// A name for a stream that means the same in every unit.
+inline cudaStream_t explicit_stream(cudaStream_t stream) {
+#ifdef CUDA_API_PER_THREAD_DEFAULT_STREAM
+  return stream == nullptr ? cudaStreamPerThread : stream;
+#else
+  return stream == nullptr ? cudaStreamLegacy : stream;
+#endif
 }
 
 struct stream_launcher {
   cudaStream_t stream;
   cudaError_t status = cudaSuccess;
 
+  static const device_profile& profile() { return current_profile(); }
+
   template <class Body>
-  bool launch(Body body) {
-    return start(body_kernel<Body>, body, 0);
+  bool launch(const Body& body) {
+    return start<body_kernel<Body>>(body, {body.blocks(), block_threads});
   }
 
   template <class Body>
-  bool launch_staged(Body body) {
-    return start(staged_kernel<Body>, body, body.shared_bytes());
+  bool launch_staged(const Body& body) {
+    return start<staged_kernel<Body>>(body, {body.blocks(), Body::threads, body.shared_bytes()});
   }
 
- private:
   // Unlike <<<>>>, this returns the launch's own status and leaves the caller's last error where it is.
-  template <class Body>
-  bool start(void (*kernel)(Body), Body& body, int shared_bytes) {
-    void* arguments[] = {&body};
-    status = cudaLaunchKernel(reinterpret_cast<const void*>(kernel), body.blocks(), block_threads, arguments,
-                              shared_bytes, stream);
+  // The kernel must call await_earlier_kernels().
+  template <auto Kernel, class Argument>
+  bool start(const Argument& argument, launch_size size) {
+    const auto* kernel = reinterpret_cast<const void*>(Kernel);
+    if (size.shared_bytes > most_shared_bytes) {
+      status = cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, size.shared_bytes);
+      if (status != cudaSuccess) return false;
+    }
+    cudaLaunchAttribute attributes[2] = {};
+    cudaLaunchConfig_t config{size.blocks, size.threads, static_cast<size_t>(size.shared_bytes),
+                              stream,      attributes,   0};
+    if (profile().overlaps_launches && attributes_of<Kernel>().ptxVersion >= 90) {
+      attributes[config.numAttrs].id = cudaLaunchAttributeProgrammaticStreamSerialization;
+      attributes[config.numAttrs++].val.programmaticStreamSerializationAllowed = 1;
+    }
+    if (size.cluster > 1) {
+      attributes[config.numAttrs].id = cudaLaunchAttributeClusterDimension;
+      attributes[config.numAttrs++].val.clusterDim = {size.cluster, 1, 1};
+    }
+    void* arguments[] = {const_cast<Argument*>(&argument)};
+    status = cudaLaunchKernelExC(&config, kernel, arguments);
     return status == cudaSuccess;
   }
 };

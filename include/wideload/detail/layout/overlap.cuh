@@ -3,6 +3,7 @@
 #pragma once
 
 #include <algorithm>
+#include <bitset>
 #include <numeric>
 
 #include "strided.cuh"
@@ -24,10 +25,13 @@ class stride_equation {
   overlap reaches(index_t target) const {
     // The problem is NP-hard. Slices and permutations of real arrays take a few steps, not this many.
     int steps_left = 1 << 20;
-    return search((1U << size_) - 1, target, steps_left);
+    return search(term_set().set() >> (most_terms - size_), target, steps_left);
   }
 
  private:
+  static constexpr int most_terms = 2 * max_rank + 1;
+  using term_set = std::bitset<most_terms>;
+
   struct term {
     index_t stride;
     index_t most;
@@ -60,11 +64,11 @@ class stride_equation {
   }
 
   // The values of one x that leave the other terms a target within their reach and divisible by their gcd.
-  progression candidates(const term& chosen, u32 others, index_t target) const {
+  progression candidates(const term& chosen, term_set others, index_t target) const {
     index_t reach = 0;
     index_t modulus = 0;
     for (int i = 0; i < size_; ++i) {
-      if ((others >> i & 1) == 0) continue;
+      if (!others[i]) continue;
       reach += terms_[i].stride * terms_[i].most;
       modulus = std::gcd(modulus, terms_[i].stride);
     }
@@ -81,14 +85,15 @@ class stride_equation {
   }
 
   // Branches on the term with the fewest candidates.
-  overlap search(u32 open, index_t target, int& steps_left) const {
-    if (target <= 0 || open == 0) return target == 0 ? overlap::yes : overlap::no;
-    if (--steps_left < 0) return overlap::undecided;
+  overlap search(term_set open, index_t target, int& steps_left) const {
+    if (target <= 0 || open.none()) return target == 0 ? overlap::yes : overlap::no;
+    steps_left -= 1 + size_ * size_ / 256;  // A step with many terms takes longer.
+    if (steps_left < 0) return overlap::undecided;
     int chosen = -1;
     progression fewest{};
     for (int i = 0; i < size_; ++i) {
-      if ((open >> i & 1) == 0) continue;
-      const progression values = candidates(terms_[i], open & ~(1U << i), target);
+      if (!open[i]) continue;
+      const progression values = candidates(terms_[i], term_set(open).reset(i), target);
       if (values.count == 0) return overlap::no;
       if (chosen < 0 || values.count < fewest.count) {
         chosen = i;
@@ -97,13 +102,13 @@ class stride_equation {
     }
     for (index_t k = 0; k < fewest.count; ++k) {
       const index_t rest = target - (fewest.first + k * fewest.step) * terms_[chosen].stride;
-      const overlap answer = search(open & ~(1U << chosen), rest, steps_left);
+      const overlap answer = search(term_set(open).reset(chosen), rest, steps_left);
       if (answer != overlap::no) return answer;
     }
     return overlap::no;
   }
 
-  term terms_[2 * max_rank + 1] = {};
+  term terms_[most_terms];
   int size_ = 0;
 };
 
@@ -128,9 +133,9 @@ overlap destination_overlaps_itself(const strided_layout<Operands>& layout) {
 
 // The destination of `layout` against an operand of `other`. Counts up from the first byte of the one and
 // down from the last byte of the other.
-template <int Operands>
-overlap destination_overlaps(const strided_layout<Operands>& layout, const strided_layout<Operands>& other,
-                             int operand) {
+template <int Operands, int OtherOperands>
+overlap destination_overlaps(const strided_layout<Operands>& layout,
+                             const strided_layout<OtherOperands>& other, int operand) {
   const byte_range written = layout.range(0);
   const byte_range read = other.range(operand);
   if (written.end <= read.begin || read.end <= written.begin) return overlap::no;

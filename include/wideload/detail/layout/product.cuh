@@ -58,6 +58,11 @@ struct product {
   index_t n() const { return c.columns; }
   index_t k() const { return a.width(); }
 
+  double operations() const {
+    return 2 * static_cast<double>(m()) * static_cast<double>(n()) * static_cast<double>(k()) *
+           static_cast<double>(batches);
+  }
+
   bool is_empty() const { return m() == 0 || n() == 0 || batches == 0; }
   bool reads_operands() const { return alpha != 0 && k() != 0; }
 
@@ -89,10 +94,11 @@ struct product {
   }
 
   strided_layout<1> layout_of(const stored_matrix& x) const {
-    return {{x.data},
-            {element},
-            3,
-            {{x.rows, {element}}, {x.columns, {x.ld * element}}, {batches, {x.stride * element}}}};
+    strided_layout<1> layout({x.data}, {element});
+    layout.append({x.rows, {element}});
+    layout.append({x.columns, {x.ld * element}});
+    layout.append({batches, {x.stride * element}});
+    return layout;
   }
 };
 

@@ -4,17 +4,14 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "../config.cuh"
+#include "../chunk/reader.cuh"
+#include "../traits.cuh"
 
 namespace wl::detail {
 
-inline constexpr int max_view_rank = 8;
-inline constexpr int max_rank = max_view_rank + 1;  // A copy adds a dimension for the bytes of an element.
-
-struct byte_range {
-  u64 begin;
-  u64 end;
-};
+inline constexpr int max_view_rank = 32;
+// A copy adds a dimension for the bytes of an element, and a gather one for its indices.
+inline constexpr int max_rank = max_view_rank + 2;
 
 template <int Operands>
 struct strided_dimension {
@@ -29,7 +26,23 @@ struct strided_layout {
   u64 origin[Operands] = {};  // Addresses of index 0.
   int element_bytes[Operands] = {};
   int rank = 0;
-  dimension dimensions[max_rank] = {};  // A row runs along the first.
+  dimension dimensions[max_rank];  // A row runs along the first.
+
+  // Only the dimensions in use are set and copied: all of them would take longer than the rest of a plan.
+  strided_layout() {}  // NOLINT(modernize-use-equals-default)
+  strided_layout(const u64 (&origins)[Operands], const int (&sizes)[Operands]) {
+    std::copy_n(origins, Operands, origin);
+    std::copy_n(sizes, Operands, element_bytes);
+  }
+  strided_layout(const strided_layout& other) { *this = other; }
+  strided_layout& operator=(const strided_layout& other) {
+    if (this == &other) return *this;
+    std::copy_n(other.origin, Operands, origin);
+    std::copy_n(other.element_bytes, Operands, element_bytes);
+    rank = other.rank;
+    std::copy_n(other.dimensions, rank, dimensions);
+    return *this;
+  }
 
   const dimension* begin() const { return dimensions; }
   const dimension* end() const { return dimensions + rank; }
@@ -57,11 +70,16 @@ struct strided_layout {
     return result;
   }
 
+  // The bitwise or of an operand's strides, from dimension `first` on.
+  u64 stride_bits(int operand, int first = 0) const {
+    u64 bits = 0;
+    for (int d = first; d < rank; ++d) bits |= dimensions[d].extent > 1 ? dimensions[d].stride[operand] : 0;
+    return bits;
+  }
+
   // Whether a power of two divides the address of each of an operand's elements.
   bool is_aligned(int operand, int bytes) const {
-    u64 bits = origin[operand];
-    for (const dimension& d : *this) bits |= d.extent > 1 ? d.stride[operand] : 0;
-    return bits % bytes == 0;
+    return ((origin[operand] | stride_bits(operand)) & (bytes - 1)) == 0;
   }
 
   void move_origin(const dimension& along, index_t steps) {
@@ -71,16 +89,16 @@ struct strided_layout {
 
 // The furthest past a multiple of `alignment` that some strides, given as their bitwise or, lead from
 // `origin`.
-inline int greatest_phase(u64 origin, index_t strides, int alignment) {
-  strides |= alignment;
-  const int step = static_cast<int>(strides & -strides);
-  return static_cast<int>(origin % step) + alignment - step;
+inline int greatest_phase(u64 origin, u64 strides, int alignment) {
+  const int step = common_alignment(strides, alignment);
+  return static_cast<int>(origin & (step - 1)) + alignment - step;
 }
 
 // The same elements in the fewest dimensions, at least one, in the order of their destination strides, none
-// of which is negative.
+// of which is negative. A stride of 0, as a scatter has along its indices, comes last.
 template <int Operands>
 strided_layout<Operands> simplified(strided_layout<Operands> layout) {
+  const auto order_of = [](const auto& d) { return static_cast<u64>(d.stride[0]) - 1; };
   int sorted = 0;
   for (strided_dimension<Operands> d : layout) {
     if (d.extent == 1) continue;
@@ -89,7 +107,7 @@ strided_layout<Operands> simplified(strided_layout<Operands> layout) {
       for (index_t& stride : d.stride) stride = -stride;
     }
     int at = sorted++;
-    for (; at > 0 && layout.dimensions[at - 1].stride[0] > d.stride[0]; --at) {
+    for (; at > 0 && order_of(layout.dimensions[at - 1]) > order_of(d); --at) {
       layout.dimensions[at] = layout.dimensions[at - 1];
     }
     layout.dimensions[at] = d;
@@ -124,7 +142,7 @@ bool for_each_part(const strided_layout<Operands>& layout, index_t limit, const 
   strided_layout<Operands> first = layout;
   strided_layout<Operands> second = layout;
   first.dimensions[longest - layout.begin()].extent = half;
-  second.dimensions[longest - layout.begin()].extent -= half;
+  second.dimensions[longest - layout.begin()].extent = longest->extent - half;
   second.move_origin(*longest, half);
   return for_each_part(simplified(first), limit, visit) && for_each_part(simplified(second), limit, visit);
 }

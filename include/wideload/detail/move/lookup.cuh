@@ -1,0 +1,150 @@
+// Gathers and scatters, as copies with a third operand: the indices. On the side that they index, the layout
+// stands still along dimension 0, and each thread adds the row that it looks up.
+#pragma once
+
+#include "../promise.cuh"
+#include "copy.cuh"
+
+namespace wl {
+
+// Whether index -1 is out of range, or the last row as in NumPy.
+enum class negative_indices { refused, from_end };
+
+namespace detail {
+
+enum indexed_side { destination_side = 0, source_side = 1 };
+
+struct lookup {
+  strided_dimension<3> rows;  // Those that an index may name. Only the indexed side has a stride.
+  int index_bytes;
+  bool is_signed;
+  bool counts_from_end;
+};
+
+template <class Unit>
+struct lookup_job : job<same_bits, Unit, Unit> {
+  static constexpr int operands = 3;
+  static constexpr bool looks_up = true;
+
+  lookup table;
+
+  strided_layout<operands> reach(strided_layout<operands> layout) const {
+    layout.append(table.rows);
+    return layout;
+  }
+  static bool keeps_rows(const strided_layout<operands>& layout) {
+    return layout.dimensions[0].stride[2] == 0;
+  }
+
+  // Moves the addresses of each slot that exists, as a column from 0 on shows, to its row.
+  template <int N>
+  WL_HOST_DEVICE void look_up(offsets<operands> (&at)[N], const int (&column)[N]) const {
+    words<8> bits[N] = {};
+    WL_UNROLL
+    for (int i = 0; i < N; ++i) {
+      const address index = global_address(at[i].of[2]);
+      if (column[i] >= 0 && table.index_bytes == 8) bits[i] = load_words<8, space::global>(index);
+      if (column[i] >= 0 && table.index_bytes == 4)
+        bits[i].word[0] = load_words<4, space::global>(index).word[0];
+    }
+    bool are_in_range = true;
+    WL_UNROLL
+    for (int i = 0; i < N; ++i) {
+      auto row = table.index_bytes == 4 && table.is_signed ? index_t{static_cast<int>(bits[i].word[0])}
+                                                           : copy_bits<index_t>(bits[i]);
+      if (table.counts_from_end && row < 0) row += table.rows.extent;
+      are_in_range &= static_cast<u64>(row) < static_cast<u64>(table.rows.extent);
+      at[i].of[0] += static_cast<u64>(row) * table.rows.stride[0];
+      at[i].of[1] += static_cast<u64>(row) * table.rows.stride[1];
+    }
+    if (!are_in_range) WL_FAIL("an index of wl::gather or wl::scatter is out of range");
+  }
+};
+
+struct lookup_request {
+  request<3> copy;  // In bytes.
+  lookup table;
+};
+
+// Null if the destination can be written while the other two are read.
+inline const char* why_not_written(const dynamic_view& dst, const dynamic_view& src,
+                                   const dynamic_view& indices) {
+  const request<1> written = checked(layout_of(dst), in_place::refused);
+  if (written.error != nullptr) return written.error;
+  for (const dynamic_view* array : {&src, &indices}) {
+    const strided_layout<1> read = layout_of(*array);
+    if (const char* error = why_no_arrays(read, 0)) return error;
+    if (written.layout.rank == 0 || is_empty(read)) continue;
+    if (const char* error = reason_for(destination_overlaps(written.layout, read, 0))) return error;
+  }
+  return nullptr;
+}
+
+inline const char* why_not_lookup(indexed_side side, const dynamic_view& dst, const dynamic_view& src,
+                                  const dynamic_view& indices) {
+  if (dst.element_bytes() != src.element_bytes()) return different_sizes;
+  if (const char* error = why_not_together(dst, src)) return error;
+  if (dst.rank() == 0 || indices.rank() != 1)
+    return "the indices need one dimension, and the arrays at least one";
+  if (indices.extent(0) != (side == source_side ? dst : src).extent(0))
+    return "the number of indices is not that of the rows that are moved";
+  for (int d = 1; d < dst.rank(); ++d) {
+    if (dst.extent(d) != src.extent(d))
+      return "the rows of the source and of the destination have different extents";
+  }
+  if (const char* error = why_not_written(dst, src, indices)) return error;
+  if (!layout_of(indices).is_aligned(0, static_cast<int>(indices.element_bytes())))
+    return "the indices are not aligned to their size";
+  if (indices.extent(0) > 0 && (side == source_side ? src : dst).extent(0) == 0)
+    return "every index is out of range: the array has no rows";
+  return nullptr;
+}
+
+// `indices` is a view of integers, or a pointer to as many as there are rows to move.
+template <class Indices>
+lookup_request request_lookup(indexed_side side, const dynamic_view& dst, const dynamic_view& src,
+                              const Indices& indices, negative_indices negatives) {
+  if constexpr (std::is_pointer_v<Indices>) {
+    const index_t count = (side == source_side ? dst : src).extent(0);
+    return request_lookup(side, dst, src, view<std::remove_pointer_t<Indices>, 1>(indices, count), negatives);
+  } else {
+    using index = remove_const<element_of<Indices>>;
+    static_assert(integer_bytes<index> == 4 || integer_bytes<index> == 8,
+                  "indices are integers of 32 or 64 bits: convert them, or give a wl::dynamic_view its type "
+                  "with as<T>()");
+    const dynamic_view list = as_view(indices);
+    if (list.element_bytes() != integer_bytes<index>) return {{wrong_type, {}}, {}};
+    if (const char* error = why_not_lookup(side, dst, src, list)) return {{error, {}}, {}};
+
+    const int size = static_cast<int>(dst.element_bytes());
+    strided_layout<3> layout({reinterpret_cast<u64>(dst.data()), reinterpret_cast<u64>(src.data()),
+                              reinterpret_cast<u64>(list.data())},
+                             {size, size, integer_bytes<index>});
+    for (int d = dst.rank() - 1; d > 0; --d)
+      layout.append({dst.extent(d), {dst.byte_stride(d), src.byte_stride(d), 0}});
+    strided_dimension<3> moved{list.extent(0), {dst.byte_stride(0), src.byte_stride(0), list.byte_stride(0)}};
+    lookup table{{(side == source_side ? src : dst).extent(0), {}},
+                 integer_bytes<index>,
+                 is_signed_integer<index>,
+                 is_signed_integer<index> && negatives == negative_indices::from_end};
+    std::swap(table.rows.stride[side], moved.stride[side]);
+    layout.append(moved);
+    if (is_empty(layout)) return {{}, table};
+    return {{nullptr, simplified(as_bytes(layout))}, table};
+  }
+}
+
+// For a request without an error.
+template <class Launcher>
+void launch_lookup(const lookup_request& request, Launcher& launcher) {
+  if (request.copy.layout.rank == 0) return;
+  const int unit =
+      widest_unit(request.copy.layout, request.table.rows.stride[0] | request.table.rows.stride[1]);
+  const strided_layout<3> units = joined_into_units(request.copy.layout, unit);
+  with_unit(unit, [&](auto value) {
+    return launch_move(units, lookup_job<decltype(value)>{{}, request.table}, launcher);
+  });
+}
+
+}  // namespace detail
+}  // namespace wl

@@ -1,0 +1,87 @@
+// wl::gather, wl::scatter and wl::copy_batch on the GPU against a reference on the host.
+#include "batch_cases.h"
+#include "core/trap_test.cuh"
+#include "wideload/device/copy_batch.cuh"
+#include "wideload/device/gather.cuh"
+
+namespace {
+
+using namespace support;
+using LookupOnGpu = gpu_test;
+using LookupTrap = trap_test;
+using BatchOnGpu = gpu_test;
+using device_bytes = device_array<unsigned char>;
+
+template <class Index>
+void check_lookups() {
+  case_generator random(sizeof(Index));
+  for (int trial = 0; trial < 300; ++trial) {
+    const lookup_case<Index> c(random, index_t{64} << trial % 12);
+    const device_bytes src(c.source), dst(c.before);
+    const device_array<Index> indices(c.indices);
+    const auto to = c.dst(dst.data());
+    const auto from = c.src(src.data());
+    check(c.is_scatter ? wl::scatter(to, from, indices.data(), nullptr, wl::negative_indices::from_end)
+                       : wl::gather(to, from, wl::view(indices.data(), {c.indices.size()}), nullptr,
+                                    wl::negative_indices::from_end));
+    ASSERT_TRUE(dst.to_host() == c.expected()) << "trial " << trial << ": " << c.sides.describe();
+  }
+}
+
+TEST_F(LookupOnGpu, RandomLayouts) {
+  check_lookups<std::int32_t>();
+  check_lookups<std::int64_t>();
+}
+
+TEST_F(LookupTrap, AnIndexOutOfRangeIsAnAssertion) {
+  expect_failure(
+      [](int* memory) {
+        cudaMemset(memory, 0xFF, 16);
+        wl::scatter(wl::view(memory + 512, {4, 64}), wl::view(memory + 4, {4, 64}), memory);
+      },
+      "out of range");
+}
+
+TEST_F(BatchOnGpu, RandomLayoutsAndStrips) {
+  case_generator random(5);
+  for (int trial = 0; trial < 100; ++trial) {
+    const bool is_many = trial % 25 == 0;
+    const batch_case c(random, is_many ? 1500 : 2 + trial % 7, is_many ? 2000 : index_t{1000} << trial % 9);
+    const device_bytes src(c.source), dst(c.before);
+    check(wl::copy_batch(c.pairs(dst.data(), src.data())));
+    ASSERT_TRUE(dst.to_host() == c.expected()) << "trial " << trial;
+  }
+}
+
+TEST_F(BatchOnGpu, AGraphKeepsThePairsAndCanBeCloned) {
+  const device_array<int> src(std::vector{1, 2, 3, 4}), dst(std::vector<int>(7));
+  cudaStream_t stream = nullptr;
+  cudaGraph_t graph = nullptr, clone = nullptr;
+  cudaGraphExec_t runnable = nullptr;
+  check(cudaStreamCreate(&stream));
+  check(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
+  check(wl::copy_batch({{wl::view(dst.data(), {2, 2}), wl::view(src.data(), {2, 2}).transpose()},
+                        {wl::view(dst.data() + 4, {3}), wl::view(src.data(), {3}).flip<0>()}},
+                       stream));
+  check(cudaStreamEndCapture(stream, &graph));
+  check(cudaGraphClone(&clone, graph));
+  check(cudaGraphDestroy(graph));
+  check(cudaGraphInstantiate(&runnable, clone));
+  check(cudaGraphLaunch(runnable, stream));
+  EXPECT_EQ(dst.to_host(), (std::vector{1, 3, 2, 4, 3, 2, 1}));
+  cudaGraphExecDestroy(runnable);
+  cudaGraphDestroy(clone);
+  cudaStreamDestroy(stream);
+}
+
+TEST_F(BatchOnGpu, OneRefusedPairStopsAll) {
+  const device_array<int> data(std::vector{1, 2, 3, 4});
+  const wl::view all(data.data(), {4});
+  const std::vector<wl::copy_pair> pairs = {{all.slice<0>(0, 1), all.slice<0>(3)},
+                                            {all.slice<0>(1, 3), all.slice<0>(2)}};
+  EXPECT_EQ(wl::copy_batch(pairs), cudaErrorInvalidValue);
+  EXPECT_EQ(wl::why_not_copy_batch(pairs).pair, 1U);
+  EXPECT_EQ(data.to_host(), (std::vector{1, 2, 3, 4}));
+}
+
+}  // namespace

@@ -1,0 +1,121 @@
+// The kernels of gathers, scatters and batches, run on the CPU under AddressSanitizer, and the checks before
+// them.
+#include <gmock/gmock.h>
+
+#include "batch_cases.h"
+#include "cpu_launcher.h"
+#include "wideload/detail/move/batch.cuh"
+#include "wideload/detail/move/lookup.cuh"
+
+namespace {
+
+using namespace support;
+using namespace wl::detail;
+using testing::HasSubstr;
+using wl::negative_indices;
+using wl::view;
+
+template <class Index>
+void check_lookups(int trials) {
+  case_generator random(sizeof(Index));
+  cpu_launcher launcher;
+  for (int trial = 0; trial < trials; ++trial) {
+    const lookup_case<Index> c(random, 3000);
+    launcher.card.most_elements_per_launch = trial % 5 == 0 ? 400 : 1 << 30;
+    const auto src = exact_copy(c.source), dst = exact_copy(c.before);
+    const auto request = request_lookup(c.is_scatter ? destination_side : source_side, c.dst(dst.get()),
+                                        c.src(src.get()), c.indices.data(), negative_indices::from_end);
+    ASSERT_STREQ(request.copy.error, nullptr);
+    launch_lookup(request, launcher);
+    ASSERT_EQ(memcmp(dst.get(), c.expected().data(), c.before.size()), 0)
+        << "trial " << trial << ": " << c.sides.describe();
+  }
+}
+
+TEST(LookupOnCpu, RandomLayouts) {
+  check_lookups<std::int32_t>(300);
+  check_lookups<std::uint32_t>(50);
+  check_lookups<std::int64_t>(300);
+}
+
+TEST(LookupOnCpu, AnIndexOutOfRangeStopsTheProgram) {
+  float to[4], from[6] = {};
+  const auto gather = [&](auto index, negative_indices negatives) {
+    const decltype(index) indices[] = {0, index};
+    cpu_launcher launcher;
+    launch_lookup(request_lookup(source_side, view(to, {2, 2}), view(from, {3, 2}), &indices[0], negatives),
+                  launcher);
+  };
+  EXPECT_DEATH(gather(3, negative_indices::refused), "out of range");
+  EXPECT_DEATH(gather(-1, negative_indices::refused), "out of range");
+  EXPECT_DEATH(gather(-4, negative_indices::from_end), "out of range");
+  EXPECT_DEATH(gather(1LL << 32, negative_indices::from_end), "out of range");
+  EXPECT_DEATH(gather(~0ULL, negative_indices::from_end), "out of range");
+}
+
+TEST(LookupRequest, NamesWhatIsWrong) {
+  int x[64], y[64], list[8];
+  const auto error = [](view<int, 2> to, view<int, 2> from, view<int, 1> indices,
+                        indexed_side side = source_side) {
+    return request_lookup(side, to, from, indices, negative_indices::refused).copy.error;
+  };
+  const view to(x, {4, 8}), from(y, {8, 8});
+  const view four(list, {4});
+  EXPECT_STREQ(error(to, from, four), nullptr);
+  EXPECT_STREQ(error(from, to, four, destination_side), nullptr);
+  EXPECT_STREQ(error(to.slice<0>(4), from.slice<0>(8), four.slice<0>(4)), nullptr);
+  EXPECT_THAT(error(to, from, four, destination_side), HasSubstr("number of indices"));
+  EXPECT_THAT(error(to, from.slice<1>(1), four), HasSubstr("different extents"));
+  EXPECT_THAT(error(to, from.slice<0>(8), four), HasSubstr("no rows"));
+  EXPECT_THAT(error(from.slice<0>(4), from, four), HasSubstr("share bytes"));
+  EXPECT_THAT(error(to, from, view(x, {4})), HasSubstr("share bytes"));
+  EXPECT_THAT(error(to, from, {nullptr, {4}}), HasSubstr("null pointer"));
+  EXPECT_THAT(error(view(x, {8, 8}, {1, 1}), to, four, destination_side), HasSubstr("overlaps itself"));
+}
+
+// Returns the number of launches.
+int check_batch(const batch_case& c, float launch_bound_bytes) {
+  const auto src = exact_copy(c.source), dst = exact_copy(c.before);
+  std::vector<strided_layout<2>> copies;
+  for (const auto& [to, from] : c.pairs(dst.get(), src.get()))
+    copies.push_back(request_copy(to, from).layout);
+  cpu_launcher launcher;
+  launcher.card.launch_bound_bytes = launch_bound_bytes;
+  launch_copies(copies, launcher);
+  EXPECT_EQ(memcmp(dst.get(), c.expected().data(), c.before.size()), 0);
+  int launches = 0;
+  for (const auto& [kernel, count] : launcher.launches) launches += count;
+  return launches;
+}
+
+TEST(BatchOnCpu, RandomLayoutsAndStrips) {
+  case_generator random(5);
+  for (int trial = 0; trial < 120 && !HasFailure(); ++trial) {
+    SCOPED_TRACE(trial);
+    check_batch(batch_case(random, trial % 10 == 0 ? 150 : 6, 3000), 0);
+  }
+}
+
+TEST(BatchOnCpu, ThousandsOfCopiesTakeAFewLaunches) {
+  case_generator random(6);
+  EXPECT_LE(check_batch(batch_case(random, 2000, 60), wl::detail::device_profile{}.launch_bound_bytes), 24);
+}
+
+TEST(DynamicView, IsRefusedWhereAStaticOneWouldNotCompile) {
+  float x[4], y[4];
+  const auto row = [](auto* data, size_t size) { return wl::dynamic_view(data, size).append(2, 8); };
+  const float* constant = x;
+  EXPECT_STREQ(request_copy(row(x, 4), row(y, 4)).error, nullptr);
+  EXPECT_THAT(request_copy(row(constant, 4), row(y, 4)).error, HasSubstr("const"));
+  EXPECT_THAT(request_copy(row(x, 4), row(y, 2)).error, HasSubstr("differ in size"));
+  EXPECT_THAT(request_copy(row(x, 0), row(y, 0)).error, HasSubstr("size is 0"));
+  EXPECT_THAT(request_copy(row(x, 4), row(y, 4).append(1, 0)).error, HasSubstr("different ranks"));
+  wl::dynamic_view to(x, 4), from(y, 4);
+  for (int rank = 0; rank <= 32; ++rank) {
+    EXPECT_STREQ(request_copy(to, from).error, nullptr);
+    to.append(1, 0), from.append(1, 0);
+  }
+  EXPECT_THAT(request_copy(to, from).error, HasSubstr("more than 32"));
+}
+
+}  // namespace
