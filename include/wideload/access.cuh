@@ -3,6 +3,7 @@
 #pragma once
 
 #include "bit_cast.cuh"
+#include "detail/arch/atomic.cuh"
 #include "detail/arch/memory.cuh"
 #include "detail/chunk/unaligned.cuh"
 #include "pointer.cuh"
@@ -88,7 +89,21 @@ inline constexpr int grain_of = common_alignment(Align | chunk_bytes, sizeof(T))
 
 template <class T, int N>
 WL_HOST_DEVICE int bytes_of_first(index_t count) {
-  return (count >= N ? N : count > 0 ? static_cast<int>(count) : 0) * static_cast<int>(sizeof(T));
+  return clamped(count, N) * static_cast<int>(sizeof(T));
+}
+
+template <bool InTurn, u32 Hints = no_hints, class V, class T, space Space, int Align>
+WL_HOST_DEVICE void store_first(ptr<T, Space, Align> to, const V& value, index_t count) {
+  using memory = chunk_at<Space, Hints>;
+  const auto bits = copy_bits<words<sizeof(V)>>(value);
+  const int size = bytes_of_first<T, lanes_of<V>>(count);
+  if constexpr (InTurn) {
+    store_in_turn<memory, widest_access<Space>, Align, grain_of<T, Align>>(address_in<Space>(to.get()), bits,
+                                                                           size);
+  } else {
+    store_unaligned<memory, widest_access<Space>, Align, grain_of<T, Align>>(address_in<Space>(to.get()),
+                                                                             bits, size);
+  }
 }
 
 }  // namespace detail
@@ -137,11 +152,41 @@ WL_HOST_DEVICE void store_n(ptr<T, Space, Align> to, V value, index_t count = de
   static_assert(
       !detail::is_vector<V> || detail::is_alike<detail::lane_of<V>, detail::remove_const<T>>,
       "the lanes are not of the pointer's element type: use wl::convert on the vector, or ptr.as<T>()");
-  using memory = detail::chunk_at<Space, detail::store_hints<T, Space, Hints...>()>;
-  detail::store_unaligned<memory, detail::widest_access<Space>, Align, detail::grain_of<T, Align>>(
-      detail::address_in<Space>(to.get()), detail::copy_bits<detail::words<sizeof(V)>>(value),
-      detail::bytes_of_first<T, detail::lanes_of<V>>(count));
+  detail::store_first<Space == space::global, detail::store_hints<T, Space, Hints...>()>(to, value, count);
 }
+
+// load_n with `fill` in place of the zeros.
+template <int N, class T, space Space, int Align, class Fill, detail::hint... Hints,
+          detail::require<detail::fills_lane<Fill, detail::remove_const<T>>> = 0>
+WL_HOST_DEVICE vec<detail::remove_const<T>, N> load_n(ptr<T, Space, Align> from, index_t count, Fill fill,
+                                                      option<Hints>... options) {
+  auto values = load_n<N>(from, count, options...);
+  WL_UNROLL
+  for (int i = 0; i < N; ++i) {
+    if (i >= count) values[i] = detail::convert_lane<detail::remove_const<T>>(fill);
+  }
+  return values;
+}
+
+#ifdef __CUDACC__
+// Adds the first `count` lanes to memory at any alignment, each atomically, in the widest pieces that the
+// target has.
+template <class V, class T, space Space, int Align>
+WL_DEVICE void atomic_add(ptr<T, Space, Align> to, V value, index_t count = detail::lanes_of<V>) {
+  static_assert(detail::store_hints<T, Space>() ==
+                detail::no_hints);  // Instantiated for its checks of the pointer.
+  static_assert(detail::is_vector<V> && detail::is_alike<detail::lane_of<V>, T>,
+                "wl::atomic_add takes a vector of the pointer's element type: use wl::convert, or atomicAdd "
+                "for one number");
+  static_assert(detail::is_float<T> || detail::integer_bytes<T> >= 4,
+                "the hardware has no atomic sum of this type: use floats, or integers of 32 or 64 bits");
+  static_assert(Align >= sizeof(T), "an atomic needs its element aligned: promise that with wl::aligned");
+  detail::store_unaligned<detail::adding_chunk<T, Space>, detail::chunk_bytes, Align,
+                          detail::grain_of<T, Align>>(detail::address_in<Space>(to.get()),
+                                                      detail::copy_bits<detail::words<sizeof(V)>>(value),
+                                                      detail::bytes_of_first<T, detail::lanes_of<V>>(count));
+}
+#endif
 
 // The same two with options and no count.
 template <int N, class T, space Space, int Align, detail::hint First, detail::hint... Rest>

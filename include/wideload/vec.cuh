@@ -72,6 +72,17 @@ WL_HOST_DEVICE vec<bool, N> operator!(const vec<bool, N>& mask) {
   return ~mask;
 }
 
+// Both sides are always evaluated.
+template <int N>
+WL_HOST_DEVICE vec<bool, N> operator&&(const vec<bool, N>& a, const vec<bool, N>& b) {
+  return a & b;
+}
+
+template <int N>
+WL_HOST_DEVICE vec<bool, N> operator||(const vec<bool, N>& a, const vec<bool, N>& b) {
+  return a | b;
+}
+
 template <int N>
 WL_HOST_DEVICE bool any(const vec<bool, N>& mask) {
   bool found = false;

@@ -1,6 +1,7 @@
 // The real logic of the accesses, on host memory under AddressSanitizer.
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <cstring>
 #include <numeric>
 #include <vector>
@@ -48,6 +49,11 @@ struct recorder {
   static inline pieces seen;
   address base;
 
+  static void forget_repeats() {
+    std::sort(seen.begin(), seen.end());
+    seen.erase(std::unique(seen.begin(), seen.end()), seen.end());
+  }
+
   template <int Bytes>
   words<Bytes> load(int offset) const {
     seen.emplace_back(base + offset, Bytes);
@@ -77,6 +83,8 @@ void check_pieces() {
     for (int size = 0; size <= bytes; size += sizeof(T)) {
       const auto expected = widest_pieces(at, size, Align >= 32 && size == bytes ? 32 : 16);
       wl::detail::load_unaligned<recorder, 32, Align, grain, bytes>(at, size);
+      // A part of a value is read 16 bytes at a time, and two of those may take the same pieces.
+      if (size < bytes) recorder::forget_repeats();
       ASSERT_EQ(std::exchange(recorder::seen, {}), expected) << "load of " << size << " in " << bytes;
       wl::detail::store_unaligned<recorder, 32, Align, grain>(at, words<bytes>{}, size);
       ASSERT_EQ(std::exchange(recorder::seen, {}), expected) << "store of " << size << " in " << bytes;

@@ -46,6 +46,23 @@ TEST(Nvrtc, NeedsOnlyTheLibrarysIncludePath) {
   }
 }
 
+TEST(Nvrtc, TakesFragmentsAndReductions) {
+  const compiled result = compile(R"(
+    #include <wideload/wideload.cuh>
+    __global__ void kernel(float* out, const float* in, int n) {
+      const auto x = wl::load_fragment<8>(wl::block{}, wl::global(in), n);
+      const float top = wl::reduce(wl::block{}, x, wl::maximum{});
+      wl::store_fragment(wl::global(out), wl::map(wl::zip(x, wl::load_like(x, wl::element_index)), [&](float v, int i) { return v - top * i; }));
+      wl::atomic_add(wl::global(out), wl::exp(float2{top, wl::reduce(wl::lanes<8>{}, top, wl::plus{})}));
+      wl::transform_range(wl::block{}, wl::zip(wl::global(out), wl::global(out) + n), wl::global(in), n, [](float v) { return wl::zip(v, -v); });
+    })",
+                                  {});
+  EXPECT_EQ(result.log, "");
+  for (const char* instruction : {"ld.global.v4", "shfl.sync.bfly", "st.global.v4", "atom.global.add.f32"}) {
+    EXPECT_NE(result.ptx.find(instruction), std::string::npos) << instruction;
+  }
+}
+
 TEST(Nvrtc, TakesTheGroups) {
   const char* source = R"(
     #include <wideload/wideload.cuh>

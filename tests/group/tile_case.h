@@ -48,6 +48,15 @@ struct tile_case {
   }
 };
 
+// One of a row of tiles, which overlap or not.
+template <class Group, class T, int Rows, int Columns>
+WL_HOST_DEVICE void store_some_tile(Group group, const wl::matrix<T>& to,
+                                    const wl::shared_tile<T, Rows, Columns>& tile, int column,
+                                    bool overlaps) {
+  overlaps ? wl::store_tile(group, to.from(0, column), tile, wl::overlapping{column})
+           : wl::store_tile(group, to.from(0, column), tile);
+}
+
 template <int Rows, int Columns, class T>
 WL_HOST_DEVICE void invert_corner(const wl::matrix<T>& m) {
   wl::vec<T, Columns> tile[Rows];

@@ -26,6 +26,22 @@ __global__ void invert(wl::matrix<T> m) {
 }
 
 template <class T>
+__global__ void store_inverted(wl::matrix<T> to, wl::matrix<T> from, bool overlaps) {
+  using tile_type = wl::shared_tile<T, rows, 96 / sizeof(T)>;
+  __shared__ tile_type tile;
+  for (int column = 0; column < to.columns;
+       column += overlaps ? tile_type::overlapping_step : 96 / sizeof(T)) {
+    wl::load_tile(wl::block{}, tile, from.from(0, column));
+    __syncthreads();
+    for (int e = wl::block::rank(); e < rows * tile.pitch; e += wl::block::size())
+      tile.elements[e] = ~tile.elements[e];
+    __syncthreads();
+    support::store_some_tile(wl::block{}, to, tile, column, overlaps);
+    __syncthreads();
+  }
+}
+
+template <class T>
 class TilesOnGpu : public support::gpu_test {
  protected:
   std::mt19937 random{9};
@@ -56,6 +72,15 @@ TYPED_TEST(TilesOnGpu, RegisterTilesStopAtTheEdges) {
     const device_array<TypeParam> memory(c.storage);
     invert<<<1, 1>>>(c.over(memory.data()));
     ASSERT_EQ(memory.to_host(), c.inverted(3, 8)) << "case " << i;
+  }
+}
+
+TYPED_TEST(TilesOnGpu, SharedTilesStopAtTheEdges) {
+  for (int i = 0; i < 100; ++i) {
+    const support::tile_case<TypeParam> c(this->random, rows, 200);
+    const device_array<TypeParam> to(c.storage), from(c.storage);
+    store_inverted<<<1, 1 + this->random() % 200>>>(c.over(to.data()), c.over(from.data()), i % 2 == 0);
+    ASSERT_EQ(to.to_host(), c.inverted(rows, c.columns)) << "case " << i;
   }
 }
 

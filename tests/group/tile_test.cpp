@@ -51,6 +51,32 @@ TYPED_TEST(TilesOnCpu, RegisterTilesStopAtTheEdges) {
   }
 }
 
+TYPED_TEST(TilesOnCpu, SharedTilesStopAtTheEdgesAndOverlappingOnesPartAtSectors) {
+  constexpr int rows = 37, columns = 96 / sizeof(TypeParam);
+  using tile_type = wl::shared_tile<TypeParam, rows, columns>;
+  for (int i = 0; i < 100; ++i) {
+    const support::tile_case<TypeParam> c(this->random, rows, 3 * columns);
+    const bool overlaps = i % 2 == 0;
+    std::vector<TypeParam> memory = c.storage;
+    for (int column = 0; column < c.columns; column += overlaps ? tile_type::overlapping_step : columns) {
+      tile_type tile;
+      for (int e = 0; e < rows * columns; ++e)
+        tile(e / columns, e % columns) = ~c.at(e / columns, column + e % columns);
+      const std::vector<TypeParam> before = memory;
+      support::run_group(1 + static_cast<int>(this->random() % 300), [&](auto group) {
+        support::store_some_tile(group, c.over(memory.data()), tile, column, overlaps);
+      });
+      for (int r = 0; r < std::min(rows, c.rows) && overlaps && column > 0; ++r) {
+        const auto* row = &memory[c.offset + r * c.ld];
+        const auto* first = std::mismatch(row, row + c.columns, &before[c.offset + r * c.ld]).first;
+        ASSERT_TRUE(first == row + c.columns || reinterpret_cast<std::uintptr_t>(first) % 32 == 0)
+            << "case " << i;
+      }
+    }
+    ASSERT_EQ(memory, c.inverted(rows, c.columns)) << "case " << i;
+  }
+}
+
 TEST(SharedTile, PutsAWarpsTransposedWritesInDifferentBanks) {
   wl::shared_tile<float, 8, 128> tile{};
   std::set<std::ptrdiff_t> banks;

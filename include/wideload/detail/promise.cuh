@@ -10,18 +10,16 @@
 #include <stdlib.h>
 #endif
 
-// A kernel gives the message only without NDEBUG, since printing costs it registers.
+// WL_FAIL always gives its message. WL_EXPECT is for users' kernels, in which printing would cost registers,
+// so there it gives the message only without NDEBUG.
 #ifdef __CUDA_ARCH__
+#define WL_FAIL(message) __assert_fail(message, __FILE__, __LINE__, "wideload")
 #define WL_EXPECT(condition, message) \
   do {                                \
     assert((condition) && (message)); \
     if (!(condition)) __trap();       \
   } while (false)
 #else
-#define WL_EXPECT(condition, message) \
-  do {                                \
-    if (condition) break;             \
-    fputs(message "\n", stderr);      \
-    abort();                          \
-  } while (false)
+#define WL_FAIL(message) (fputs(message "\n", stderr), abort())
+#define WL_EXPECT(condition, message) ((condition) ? void() : WL_FAIL(message))
 #endif

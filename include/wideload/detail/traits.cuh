@@ -10,6 +10,8 @@ struct __half;
 struct __half2;
 struct __nv_bfloat16;
 struct __nv_bfloat162;
+struct __nv_fp8_e4m3;
+struct __nv_fp8_e5m2;
 // NOLINTEND(bugprone-reserved-identifier)
 
 namespace wl::detail {
@@ -46,6 +48,22 @@ struct requirement<true> {
 template <bool Condition>
 using require = typename requirement<Condition>::type;
 
+// For decltype alone.
+template <class T>
+#ifdef __CUDACC__
+__host__ __device__
+#endif
+T&& some();
+
+template <class Void, class Function, class... Arguments>
+inline constexpr bool is_callable_if_void = false;
+template <class Function, class... Arguments>
+inline constexpr bool
+    is_callable_if_void<decltype(void(some<Function&>()(some<Arguments>()...))), Function, Arguments...> =
+        true;
+template <class Function, class... Arguments>
+inline constexpr bool is_callable = is_callable_if_void<void, Function, Arguments...>;
+
 template <class T>
 struct without_const {
   using type = T;
@@ -68,6 +86,9 @@ inline constexpr bool is_integer =
     is_signed_integer<T> || is_one_of<T, char, u8, u16, u32, unsigned long, u64>;
 template <class T>
 inline constexpr bool is_float16 = is_one_of<T, __half, __nv_bfloat16>;
+template <class T>
+inline constexpr bool is_float8 =
+    is_one_of<T, __nv_fp8_e4m3, __nv_fp8_e5m2>;  // For storage, with no arithmetic.
 template <class T>
 inline constexpr bool is_float = is_one_of<T, float, double> || is_float16<T>;
 template <class T>
@@ -99,10 +120,28 @@ using wrapping = conditional<is_signed_integer<T>, conditional<sizeof(T) == 8, u
 // The type that a lane is computed in. A float is wide enough that rounding twice does no harm to a 16-bit
 // sum, product or quotient.
 template <class T>
-using widened = conditional<is_float16<T>, float,
+using widened = conditional<is_float16<T> || is_float8<T>, float,
                             conditional<(sizeof(T) >= 4), T, conditional<is_signed_integer<T>, int, u32>>>;
 
+template <class T>
+WL_HOST_DEVICE constexpr T least(T a, T b) {
+  return a < b ? a : b;
+}
+template <class T>
+WL_HOST_DEVICE constexpr T greatest(T a, T b) {
+  return a < b ? b : a;
+}
+
+// A count, kept between 0 and `most`.
+WL_HOST_DEVICE constexpr int clamped(index_t count, int most) {
+  return count < 0 ? 0 : count > most ? most : static_cast<int>(count);
+}
+
 WL_HOST_DEVICE constexpr bool is_power_of_two(size_t n) { return n != 0 && (n & (n - 1)) == 0; }
+
+WL_HOST_DEVICE constexpr int log2_of(size_t power_of_two) {
+  return power_of_two <= 1 ? 0 : 1 + log2_of(power_of_two / 2);
+}
 
 // The greatest power of two that divides both.
 WL_HOST_DEVICE constexpr int common_alignment(u64 a, u64 b) {

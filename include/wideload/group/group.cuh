@@ -1,11 +1,14 @@
 // The threads that share a piece of work. A group is a value with rank() and size(), and each of its threads
-// makes the same call. Any other type with those two members, of any integer types, serves as well.
+// makes the same call. Any other type with those two members, of any integer types, serves as well, and so do
+// cooperative groups.
 #pragma once
 
+#include "../detail/arch/warp.cuh"
 #include "../detail/promise.cuh"
 
 namespace wl {
 
+struct cluster;
 struct grid;
 template <int Threads>
 struct grid_of;
@@ -17,6 +20,28 @@ template <>
 inline constexpr bool spans_blocks<grid> = true;
 template <int Threads>
 inline constexpr bool spans_blocks<grid_of<Threads>> = true;
+template <>
+inline constexpr bool spans_blocks<cluster> = true;
+
+template <class Group, class = void>
+inline constexpr bool is_cooperative = false;
+template <class Group>
+inline constexpr bool is_cooperative<Group, decltype(void(some<Group>().thread_rank()))> = true;
+
+template <class Group>
+WL_HOST_DEVICE auto rank_in(const Group& group) {
+  if constexpr (is_cooperative<Group>) {
+    return group.thread_rank();
+  } else {
+    return group.rank();
+  }
+}
+
+// 0 where the compiler does not know it.
+template <class Group, class = int>
+inline constexpr int known_size = 0;
+template <class Group>
+inline constexpr int known_size<Group, require<(Group::size() > 0)>> = Group::size();
 }  // namespace detail
 
 #ifdef __CUDACC__
@@ -25,6 +50,7 @@ inline constexpr bool spans_blocks<grid_of<Threads>> = true;
 struct block {
   static WL_DEVICE int rank() { return (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x; }
   static WL_DEVICE int size() { return blockDim.x * blockDim.y * blockDim.z; }
+  static WL_DEVICE void sync() { __syncthreads(); }
 };
 
 // A one-dimensional block whose size the compiler knows, so that loops over it unroll.
@@ -39,6 +65,7 @@ struct block_of {
     return threadIdx.x;
   }
   static WL_HOST_DEVICE constexpr int size() { return Threads; }
+  static WL_DEVICE void sync() { __syncthreads(); }
 };
 
 // The calling thread's warp. The last one of a block may have fewer than 32 threads.
@@ -52,6 +79,31 @@ struct warp {
   }
   // Which warp of the block it is.
   static WL_DEVICE int index() { return static_cast<unsigned>(block::rank()) / full_size; }
+};
+
+// The calling thread's part of its warp, in a block whose size is a multiple of `Threads`.
+template <int Threads>
+struct lanes {
+  static_assert(Threads <= warp::full_size && detail::is_power_of_two(Threads),
+                "wl::lanes has 1, 2, 4, 8, 16 or 32 threads: for more, use wl::block");
+
+  static WL_DEVICE int rank() {
+    WL_EXPECT(block::size() % Threads == 0,
+              "the block's size is no multiple of wl::lanes': launch whole groups");
+    return block::rank() & (Threads - 1);
+  }
+  static WL_HOST_DEVICE constexpr int size() { return Threads; }
+  // Which group of the block it is.
+  static WL_DEVICE int index() { return static_cast<unsigned>(block::rank()) / Threads; }
+};
+
+// The blocks of the calling thread's cluster. Before sm_90, or in a launch without clusters, that is its
+// block.
+struct cluster {
+  static WL_DEVICE int rank() {
+    return static_cast<int>(detail::block_in_cluster()) * block::size() + block::rank();
+  }
+  static WL_DEVICE int size() { return static_cast<int>(detail::blocks_in_cluster()) * block::size(); }
 };
 
 // All the threads of the launch, block after block.

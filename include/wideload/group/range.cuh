@@ -23,7 +23,7 @@ WL_HOST_DEVICE void for_each_vector(Group group, From from, index_t count, Visit
 }
 
 // to[i] = function(x[i], y[i]...), for the arrays of the zip. One of them may be the destination itself; none
-// may overlap it otherwise.
+// may overlap it otherwise. With a zip of destinations, the function returns a zip of their values.
 template <class Group, class To, class... From, class Function, detail::hint... Hints>
 WL_HOST_DEVICE void transform_range(Group group, To to, detail::zipped<From...> from, index_t count,
                                     Function&& function, option<Hints>...) {

@@ -50,7 +50,7 @@ WL_DEVICE void for_each_round(Group group, Operand array, index_t count, record_
   const address start = address_in<space::shared>(shared(buffer.bytes).get()) +
                         warp::index() * record_layout<sizeof(T)>::size();
   const calling_warp threads;
-  const index_t first = group.rank() - threads.rank();
+  const index_t first = static_cast<index_t>(rank_in(group)) - threads.rank();
   const int records = count <= first ? 0 : count - first < threads.size() ? count - first : threads.size();
   WL_NO_UNROLL
   for (int done = 0; done < warp::full_size && done < records; done += capacity) {
@@ -92,14 +92,15 @@ WL_DEVICE T load_record(Group group, From from, index_t count, record_buffer<T, 
                         option<Hints>...) {
   const auto array = detail::source_at<Hints...>(from);
   detail::words<sizeof(T)> bits{};
+  [[maybe_unused]] const auto rank = static_cast<index_t>(detail::rank_in(group));
   if constexpr (!detail::are_records<Group, decltype(array), T>()) {
     // Reported above.
   } else if constexpr (detail::is_plain_access<T, decltype(array)>) {
-    if (group.rank() < count) return from[group.rank()];
+    if (rank < count) return from[rank];
   } else if constexpr (detail::have_vectors<T>) {  // The whole warp is at one phase, so it takes one branch.
-    if (group.rank() < count) return load_n<1>(from + group.rank(), 1, option<Hints>{}...)[0];
+    if (rank < count) return load_n<1>(from + rank, 1, option<Hints>{}...)[0];
   } else if constexpr (detail::is_small_record<T>) {
-    if (group.rank() < count) bits = array.load_element(index_t{group.rank()}).bits();
+    if (rank < count) bits = array.load_element(rank).bits();
   } else {
     using image_type = detail::image_of<decltype(array)>;
     detail::for_each_round(group, array, count, buffer,
@@ -120,15 +121,15 @@ WL_DEVICE void store_record(Group group, To to, const T& record, index_t count,
                 detail::streaming_hint);  // For its checks.
   const auto array = detail::destination_at<Hints...>(to);
   const auto bits = detail::copy_bits<detail::words<sizeof(T)>>(record);
+  [[maybe_unused]] const auto rank = static_cast<index_t>(detail::rank_in(group));
   if constexpr (!detail::are_records<Group, decltype(array), T>()) {
     // Reported above.
   } else if constexpr (detail::is_plain_access<T, decltype(array)>) {
-    if (group.rank() < count) to[group.rank()] = record;
+    if (rank < count) to[rank] = record;
   } else if constexpr (detail::have_vectors<T>) {
-    if (group.rank() < count)
-      store_n(to + group.rank(), detail::copy_bits<vec<T, 1>>(bits), 1, option<Hints>{}...);
+    if (rank < count) store_n(to + rank, detail::copy_bits<vec<T, 1>>(bits), 1, option<Hints>{}...);
   } else if constexpr (detail::is_small_record<T>) {
-    if (group.rank() < count) array.store_element(index_t{group.rank()}, bits);
+    if (rank < count) array.store_element(rank, bits);
   } else {
     using image_type = detail::image_of<decltype(array)>;
     detail::for_each_round(group, array, count, buffer,

@@ -5,6 +5,7 @@
 
 #include "../access.cuh"
 #include "../detail/group/tile_loads.cuh"
+#include "../detail/group/tile_store.cuh"
 #include "../matrix.cuh"
 #include "range.cuh"
 
@@ -19,6 +20,9 @@ struct shared_tile {
 
   // Rows are an odd number of 16-byte chunks apart, so that any 8 in a row start in different banks.
   static constexpr int pitch = ((Columns * sizeof(T) + 15) / 16 | 1) * 16 / sizeof(T);
+
+  // The columns from one tile to the next, where they overlap by a sector.
+  static constexpr int overlapping_step = Columns - 32 / int{sizeof(T)};
 
   WL_HOST_DEVICE T& operator()(int row, int column) { return elements[row * pitch + column]; }
   WL_HOST_DEVICE const T& operator()(int row, int column) const { return elements[row * pitch + column]; }
@@ -48,6 +52,18 @@ WL_HOST_DEVICE void start_tile_load(Group group, shared_tile<T, Rows, Columns>& 
   commit_batch<space::shared>();
 }
 
+template <bool Overlaps, class Group, class T, int Rows, int Columns>
+WL_HOST_DEVICE void write_tile(Group group, const matrix<T>& to, const shared_tile<T, Rows, Columns>& from,
+                               bool follows_another) {
+  constexpr int size = sizeof(T);
+  const tile_store<Columns * size, shared_tile<T, Rows, Columns>::pitch * size, size, Overlaps> store{
+      address_in<space::global>(to.data), to.ld * size, to.columns > 0 ? clamped(to.rows, Rows) : 0,
+      clamped(to.columns, Columns) * size, follows_another};
+  const auto rank = static_cast<u32>(rank_in(group)), threads = static_cast<u32>(group.size());
+  store.prefetch_ends(rank, threads);
+  store.write(address_in<space::shared>(from.elements), rank, threads);
+}
+
 }  // namespace detail
 
 // Starts to fill a tile from the top left corner of a matrix. It counts as one call for wl::wait_for_loads.
@@ -68,6 +84,27 @@ template <class Group, class T, int Rows, int Columns, class Matrix>
 WL_HOST_DEVICE void load_tile(Group group, shared_tile<T, Rows, Columns>& to, const Matrix& from) {
   load_tile_async(group, to, from);
   wait_for_loads();
+}
+
+// Writes a tile to the top left corner of a matrix, in aligned chunks. Pass a barrier first.
+template <class Group, class T, int Rows, int Columns>
+WL_HOST_DEVICE void store_tile(Group group, const matrix<T>& to, const shared_tile<T, Rows, Columns>& from) {
+  detail::write_tile<false>(group, to, from, false);
+}
+
+// For tiles that start every `overlapping_step` columns, this one at `column`.
+struct overlapping {
+  index_t column;
+};
+
+// In each row, such tiles part where a sector starts, so that no two write the same one.
+template <class Group, class T, int Rows, int Columns>
+WL_HOST_DEVICE void store_tile(Group group, const matrix<T>& to, const shared_tile<T, Rows, Columns>& from,
+                               overlapping place) {
+  static_assert(
+      Columns * sizeof(T) % 32 == 0 && Columns * sizeof(T) > 32,
+      "overlapping tiles are two or more whole sectors wide: make their rows a multiple of 32 bytes");
+  detail::write_tile<true>(group, to, from, place.column != 0);
 }
 
 // A register tile is an array of vecs, one for each row. Whole rows move in the widest pieces that their
@@ -97,7 +134,7 @@ WL_HOST_DEVICE void store_tile(const matrix<T>& to, const vec<T, Columns> (&from
     const auto row = detail::proved<space::global, alignof(T)>(to.data + r * to.ld);
     if (r >= to.rows) continue;
     if (to.columns >= Columns) {
-      store_n(row, from[r]);
+      detail::store_first<false>(row, from[r], Columns);
       continue;
     }
     WL_UNROLL

@@ -128,3 +128,37 @@ __global__ void groups(unsigned* raw, long* longs, const double* doubles, record
   // error: a block has 1 to 1024 threads
   wl::block_of<2048>::size();
 }
+
+struct own_group {
+  __device__ int rank() const { return 0; }
+  __device__ int size() const { return 1; }
+};
+
+__global__ void functions(float* raw, short* shorts) {
+  const auto global = wl::global(raw);
+  // error: write [&](wl::index_t first, auto values)
+  wl::for_each_vector(wl::warp{}, global, 32, [](wl::index_t, wl::vec<float, 4>) {});
+  // error: the function must take one element of each input
+  wl::transform_range(wl::warp{}, global, wl::zip(global, global), 32, [](float x) { return x; });
+  // error: one value for each destination
+  wl::transform_range(wl::warp{}, wl::zip(global, global + 32), global, 32, [](float x) { return x; });
+  const auto row = wl::load_fragment<4>(wl::warp{}, global, 32);
+  // error: the function must take one element of each input
+  wl::map(row, [](float4 v) { return v.x; });
+  // error: the function must take one element of each input
+  wl::map(float4{}, [](float, float) { return 0; });
+  // error: a fragment's capacity is what one thread holds
+  wl::load_fragment<257>(wl::warp{}, global, 32);
+  // error: as a fourth argument
+  wl::reduce(wl::warp{}, row, [](float a, float b) { return a * b; });
+  // error: the operation must join two values
+  wl::reduce(wl::warp{}, 1, [](int a) { return a; });
+  // error: a grid's blocks need not run at once
+  wl::reduce(wl::grid{}, 1, wl::plus{});
+  // error: needs a group whose threads can meet
+  wl::reduce(own_group{}, 1, wl::plus{});
+  // error: wl::exp needs floating-point lanes
+  wl::exp(int2{});
+  // error: no atomic sum of this type
+  wl::atomic_add(wl::global(shorts), short2{});
+}

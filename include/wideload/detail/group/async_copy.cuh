@@ -55,7 +55,7 @@ WL_HOST_DEVICE void start_range_store(const Group& group, To to, From from, int 
 
   const auto split = split_range<chunk_bytes / unit>(count, to);
   const auto body = [&] {
-    if (group.rank() != 0 || split.vectors == 0) return;
+    if (rank_in(group) != 0 || split.vectors == 0) return;
     const int begin = split.head * unit;
     start_bulk_store(to.template piece_at<chunk_bytes>(begin), from.template piece_at<chunk_bytes>(begin),
                      split.vectors * chunk_bytes);

@@ -1,6 +1,7 @@
 // The three walks: one shows the elements to the user, one maps them, and one copies them.
 #pragma once
 
+#include "../../math.cuh"
 #include "walk.cuh"
 
 namespace wl::detail {
@@ -20,8 +21,17 @@ WL_HOST_DEVICE void show_elements(const Group& group, index_t count, Visit& visi
                                   Others... others) {
   constexpr int lanes = common_lanes<typename Lead::element, typename Others::element...>();
   const auto split = split_range<lanes>(range_length<Group, Lead, Others...>(count), lead, others...);
-  walk<batch_for(1 + sizeof...(Others))>(group, split, shower<Visit>{visit}, reader<Lead>{lead, 0},
-                                         shifted(others, split)...);
+  constexpr bool takes_vectors =
+      is_callable<Visit, index_t, vec<typename Lead::shown, lanes>, vec<typename Others::shown, lanes>...> &&
+      is_callable<Visit, index_t, vec<typename Lead::shown, 1>, vec<typename Others::shown, 1>...>;
+  static_assert(
+      takes_vectors,
+      "the function must take an index and then a vector of each array, which has one lane at the edges: "
+      "write [&](wl::index_t first, auto values)");
+  if constexpr (takes_vectors) {
+    walk<batch_for(1 + sizeof...(Others))>(group, split, shower<Visit>{visit}, reader<Lead>{lead, 0},
+                                           shifted(others, split)...);
+  }
 }
 
 template <class To, class Function>
@@ -48,7 +58,72 @@ template <class Group, class Function, class To, class... From>
 WL_HOST_DEVICE void map_elements(const Group& group, index_t count, Function& function, To to, From... from) {
   constexpr int lanes = common_lanes<typename To::element, typename From::element...>();
   const auto split = split_range<lanes>(range_length<Group, To, From...>(count), to, from...);
-  walk<batch_for(sizeof...(From))>(group, split, mapper<To, Function>{to, function}, shifted(from, split)...);
+  if constexpr (takes_elements<Function, typename From::shown...>())
+    walk<batch_for(sizeof...(From))>(group, split, mapper<To, Function>{to, function},
+                                     shifted(from, split)...);
+}
+
+template <class Results>
+inline constexpr int parts_of = 0;
+template <class... Parts>
+inline constexpr int parts_of<zipped<Parts...>> = sizeof...(Parts);
+
+// Stores one part of each lane's results to each destination. The vectors are aligned in the first.
+template <bool IsFirst, class Index, int Lanes, class To, class... Rest, class Result, class... Others>
+WL_HOST_DEVICE void store_parts(const zipped<To, Rest...>& to, Index index,
+                                const vec<zipped<Result, Others...>, Lanes>& results) {
+  using element = typename To::element;
+  auto own = copy_bits<vec<element, Lanes>>(u8{});
+  auto rest = copy_bits<vec<zipped<Others...>, Lanes>>(u8{});
+  WL_UNROLL
+  for (int i = 0; i < Lanes; ++i) {
+    own[i] = convert_lane<element>(results[i].first);
+    rest[i] = results[i].rest;
+  }
+  const auto bits = copy_bits<words<sizeof(element) * Lanes>>(own);
+  if constexpr (Lanes == 1) {
+    to.first.store_element(index, bits);
+  } else if constexpr (IsFirst) {
+    to.first.store_vector(index, bits);
+  } else {
+    to.first.store_anywhere(index, bits);
+  }
+  if constexpr (sizeof...(Rest) > 0) store_parts<false>(to.rest, index, rest);
+}
+
+template <class Function, class... To>
+struct zip_mapper {
+  zipped<To...> to;
+  Function& function;
+
+  template <class Place, class Index, class... Loaded>
+  WL_HOST_DEVICE void operator()(Place, Index index, const Loaded&... loaded) const {
+    store_parts<true>(to, index, lane_mapper<Function>{function}(loaded.value()...));
+  }
+};
+
+template <class Group, class Function, class Lead, class... To, class... From>
+WL_HOST_DEVICE void map_elements(const Group& group, index_t count, Function& function,
+                                 zipped<Lead, To...> to, From... from) {
+  if constexpr (takes_elements<Function, typename From::shown...>()) {
+    constexpr bool returns_all = parts_of<result_of<Function, typename From::shown...>> == 1 + sizeof...(To);
+    static_assert(returns_all,
+                  "the function must give one value for each destination: return wl::zip(first, second)");
+    constexpr int lanes =
+        common_lanes<typename Lead::element, typename To::element..., typename From::element...>();
+    const auto length = range_length<Group, Lead, To..., From...>(count);
+    if constexpr (returns_all) {
+      auto split = split_range<lanes>(length, to.first, from...);
+      if constexpr (!have_vectors<typename To::element...>) split.vectors = 0;
+      walk<batch_for(sizeof...(From))>(group, split, zip_mapper<Function, Lead, To...>{to, function},
+                                       shifted(from, split)...);
+    }
+  }
+}
+
+template <hint... Hints, class... To>
+WL_HOST_DEVICE auto destination_at(zipped<To...> to) {
+  return to.apply([](To... arrays) { return wl::zip(destination_at<Hints...>(arrays)...); });
 }
 
 template <class To>

@@ -3,7 +3,9 @@
 
 #include "../../matrix.cuh"
 #include "../arch/async.cuh"
-#include "../chunk/realign.cuh"
+#include "../chunk/reader.cuh"
+#include "../traits.cuh"
+#include "cells.cuh"
 
 namespace wl::detail {
 
@@ -17,29 +19,6 @@ WL_HOST_DEVICE void start_padded_load(address shared, address global, int size) 
     WL_NO_UNROLL
     for (int at = 0; at < Bytes; at += Element)
       start_load_or_zero<Element>(shared + at, global + at, at < size);
-  }
-}
-
-// Shares out a grid of cells, with up to `Across` neighbouring threads along a row. Where the group's size is
-// a constant, the loops unroll and the cells of a row are at constant offsets from each other.
-template <int Rows, int Columns, int Across, class Group, class Visit>
-WL_HOST_DEVICE void for_each_cell(Group group, const Visit& visit) {
-  constexpr u32 widest = Columns < Across ? Columns : Across;
-  const auto size = static_cast<u32>(group.size());
-  const auto rank = static_cast<u32>(group.rank());
-  const u32 across = size < widest ? size : widest;
-  const u32 down = size < widest ? 1 : size / widest;
-  const u32 row = rank / widest;
-  const u32 column = rank % widest;
-  if (across * down != size && row >= down) return;
-  WL_UNROLL
-  for (u32 r = 0; r < Rows; r += down) {
-    WL_UNROLL
-    for (u32 c = 0; c < Columns; c += across) {
-      if ((r + down <= Rows || r + row < Rows) && (c + across <= Columns || c + column < Columns)) {
-        visit(row, r, column, c);
-      }
-    }
   }
 }
 
@@ -74,10 +53,6 @@ class tile_load {
   }
 
  private:
-  WL_HOST_DEVICE static int clamped(index_t count, int most) {
-    return count < 0 ? 0 : count > most ? most : static_cast<int>(count);
-  }
-
   WL_HOST_DEVICE bool is_aligned_to(u32 bytes) const {
     return static_cast<u32>(source_ | stride_) % bytes == 0;
   }
@@ -124,15 +99,11 @@ class tile_load {
     constexpr int chunks = (row_bytes + chunk_bytes - 1) / chunk_bytes;
     for_each_cell<Rows, chunks, 32>(group, [&](u32 row, u32 r, u32 piece, u32 p) {
       const address at = in_source(row, r, piece * chunk_bytes, p * chunk_bytes);
-      const address boundary = at & ~address{chunk_bytes - 1};
-      const int phase = static_cast<int>(at - boundary);
-      const int begin = phase - static_cast<int>(piece + p) * chunk_bytes;  // Of the row, from the boundary.
-      const int end = begin + (row + r < rows ? bytes : 0);
-      const chunk low = load_part<element>(chunk_at<space::global>(boundary), begin, end);
-      const chunk high =
-          load_part<element>(chunk_at<space::global>(boundary + chunk_bytes), 0, end - chunk_bytes);
-      store_words<chunk_bytes, space::shared>(in_tile(row, r, piece * chunk_bytes, p * chunk_bytes),
-                                              realign<element>(low, high, phase));
+      const int before = static_cast<int>(piece + p) * chunk_bytes;
+      const int size = (row + r < rows ? bytes : 0) - before;
+      store_words<chunk_bytes, space::shared>(
+          in_tile(row, r, piece * chunk_bytes, p * chunk_bytes),
+          read_exactly<element, chunk_at<space::global>>(at, size, before));
     });
   }
 

@@ -23,7 +23,7 @@ template <class Index>
 struct group_member {
   template <class Group>
   WL_HOST_DEVICE explicit group_member(const Group& group)
-      : rank(static_cast<Index>(group.rank())), threads(static_cast<Index>(group.size())) {}
+      : rank(static_cast<Index>(rank_in(group))), threads(static_cast<Index>(group.size())) {}
 
   Index rank;
   Index threads;
@@ -89,9 +89,9 @@ WL_HOST_DEVICE reader<Operand> shifted(const Operand& array, const range_split<L
   return {array, shift_at<Lanes>(array, split.head)};
 }
 
-// Vectors of each source that a thread loads before it uses the first: about 64 bytes in all, to cover the
-// latency of DRAM.
-WL_HOST_DEVICE constexpr int batch_for(int sources) { return sources <= 1 ? 4 : sources == 2 ? 2 : 1; }
+// Vectors of each source that a thread loads before it uses the first: 32 bytes in all cover the latency of
+// DRAM, and more would cost registers, and so threads.
+WL_HOST_DEVICE constexpr int batch_for(int sources) { return sources <= 1 ? 2 : 1; }
 
 // A walk calls `visit(in_body<Lanes>{}, index, loaded_vector...)` and `visit(at_edge{}, index,
 // loaded_element...)`.
@@ -103,7 +103,12 @@ template <int Batch, class Group, int Lanes, class Index, class Visit, class... 
 WL_HOST_DEVICE void walk_body(const Group& group, const range_split<Lanes, Index>& split, const Visit& visit,
                               const reader<Operands>&... sources) {
   const auto load = [&]([[maybe_unused]] Index vector) {
-    return wl::zip(sources.array.template load_vector<Lanes>(split.vector_start(vector), sources.shift)...);
+    if constexpr (sizeof...(Operands) > 2) {
+      return wl::zip(
+          sources.array.template load_compact_vector<Lanes>(split.vector_start(vector), sources.shift)...);
+    } else {
+      return wl::zip(sources.array.template load_vector<Lanes>(split.vector_start(vector), sources.shift)...);
+    }
   };
   const auto [rank, threads] = group_member<Index>(group);
   WL_NO_UNROLL

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "../../vec.cuh"
-#include "../chunk/realign.cuh"
+#include "../chunk/reader.cuh"
 
 namespace wl::detail {
 
@@ -18,22 +18,6 @@ WL_HOST_DEVICE constexpr int common_lanes() {
   size_t largest = 1;
   ((largest = sizeof(T) > largest ? sizeof(T) : largest), ...);
   return have_vectors<T...> ? chunk_bytes / largest : 1;
-}
-
-// Adds a piece to bits that are still zero at `offset`, which is known once loops are unrolled.
-template <int Bytes, int Piece>
-WL_HOST_DEVICE void merge_piece(words<Bytes>& bits, int offset, const words<Piece>& piece) {
-  WL_UNROLL
-  for (int i = 0; i < (Piece + 3) / 4; ++i) bits.word[offset / 4 + i] |= piece.word[i] << offset % 4 * 8;
-}
-
-// The reverse. Above a piece of one or two bytes, the rest of its word remains.
-template <int Piece, int Bytes>
-WL_HOST_DEVICE words<Piece> piece_of(const words<Bytes>& bits, int offset) {
-  words<Piece> piece{};
-  WL_UNROLL
-  for (int i = 0; i < (Piece + 3) / 4; ++i) piece.word[i] = bits.word[offset / 4 + i] >> offset % 4 * 8;
-  return piece;
 }
 
 // `Bytes` bytes at a multiple of `Grain`, in pieces of that size.
@@ -63,27 +47,11 @@ struct loaded_element {
   WL_HOST_DEVICE vec<T, 1> value() const { return copy_bits<vec<T, 1>>(whole); }
 };
 
-// The vector that starts `phase` bytes into the first of two aligned pieces of its own size.
 template <class T, int Lanes, int Grain>
 struct loaded_vector {
-  static constexpr int bytes = sizeof(T) * Lanes;
+  piece_pair<sizeof(T) * Lanes, Grain> pieces;
 
-  words<bytes> low;
-  words<bytes> high;
-  int phase;
-
-  WL_HOST_DEVICE words<bytes> bits() const {
-    if constexpr (Grain >= bytes) {
-      return low;
-    } else if constexpr (bytes == chunk_bytes) {
-      return realign<Grain>(low, high, phase);
-    } else {
-      chunk both{};
-      merge_piece(both, 0, low);
-      merge_piece(both, bytes, high);
-      return copy_bits<words<bytes>>(realign<Grain>(both, chunk{}, phase & (bytes - 1)));
-    }
-  }
+  WL_HOST_DEVICE words<sizeof(T) * Lanes> bits() const { return pieces.bits(); }
   WL_HOST_DEVICE vec<T, Lanes> value() const { return copy_bits<vec<T, Lanes>>(bits()); }
 };
 

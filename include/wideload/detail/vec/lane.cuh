@@ -34,6 +34,8 @@ WL_HOST_DEVICE constexpr To convert_lane(From from) {
     return convert_lane<To>(__half2float(from));
   } else if constexpr (is_same<From, __nv_bfloat16>) {
     return convert_lane<To>(__bfloat162float(from));
+  } else if constexpr (is_float8<From>) {
+    return convert_lane<To>(static_cast<float>(from));
   } else if constexpr (!is_float16<To>) {
     return static_cast<To>(from);
   } else if constexpr (is_same<To, __half> && is_same<From, double>) {
@@ -97,6 +99,15 @@ struct multiply : paired<53> {
 struct negate : paired<53> {
   WL_LANE(T a) { if constexpr (is_float<T>) return -a; else return 0 - static_cast<wrapping<T>>(a); }
   WL_PAIR(T a) { return __hneg2(a); }
+};
+struct absolute : paired<53> {
+  WL_LANE(T a) {
+    if constexpr (is_same<T, float>) return ::fabsf(a);
+    else if constexpr (is_same<T, double>) return ::fabs(a);
+    else if constexpr (is_signed_integer<T>) return a < 0 ? negate::lane(a) : static_cast<wrapping<T>>(a);
+    else return a;
+  }
+  WL_PAIR(T a) { return __habs2(a); }
 };
 struct minimum : paired<80> {
   WL_LANE(T a, T b) {

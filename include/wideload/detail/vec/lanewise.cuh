@@ -92,7 +92,9 @@ WL_HOST_DEVICE auto pair_at(const vec<T, N>& v, int i) {
 
 template <class Op, class T, int N, class... Rest>
 WL_HOST_DEVICE auto compute_lanes(const vec<T, N>& first, const Rest&... rest) {
-  static_assert(is_number<T>, "these lanes are not numbers: compute on their members one by one");
+  static_assert(!is_float8<T>, "fp8 lanes have no arithmetic: use wl::convert<float> first");
+  static_assert(is_number<T> || is_float8<T>,
+                "these lanes are not numbers: compute on their members one by one");
   static_assert(!is_number<T> || Op::template accepts<T>,
                 "%, shifts and bitwise operators need integer lanes: use wl::convert or wl::bit_cast first");
   vec<typename Op::template result<T>, N> result{};

@@ -87,7 +87,8 @@ template <class V, class Lane, int Lanes>
 inline constexpr bool has_shape = lanes_of<V> == Lanes && is_alike<lane_of<V>, Lane>;
 
 template <class Value, class Lane>
-inline constexpr bool fills_lane = is_same<Value, Lane> || (is_number<Value> && is_number<Lane>);
+inline constexpr bool fills_lane =
+    is_same<Value, Lane> || (is_number<Value> && (is_number<Lane> || is_float8<Lane>));
 
 }  // namespace detail
 }  // namespace wl

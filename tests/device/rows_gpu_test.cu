@@ -1,0 +1,69 @@
+// wl::for_each_row in each of its forms.
+#include <random>
+
+#include "support/late_fill.cuh"
+#include "wideload/device/rows.cuh"
+
+namespace {
+
+using namespace support;
+using RowsOnGpu = gpu_test;
+
+// Each result is the row's sum, plus its own element times that of a second matrix, of another type.
+struct mix_rows {
+  unsigned short* out;
+  const unsigned short* in;
+  const unsigned* factors;
+  wl::index_t pitch;
+
+  template <class Row>
+  __device__ void operator()(const Row& row) const {
+    const auto x = row.load(in, pitch);
+    const unsigned sum = wl::reduce(row.group, x, wl::plus{});
+    const auto both = wl::zip(x, row.load_like(x, factors));
+    row.store(out, wl::map(both, [&](unsigned v, unsigned factor) { return sum + v * factor; }), pitch);
+  }
+};
+
+TEST_F(RowsOnGpu, EveryWidthAndPhase) {
+  std::mt19937 random(14);
+  const bool has_clusters = wl::detail::has_clusters<unsigned short, mix_rows>();
+  for (int width = 0; width <= (has_clusters ? 262144 : 32768);
+       width += 1 + static_cast<int>(random() % (1 + width / 6))) {
+    const int rows = 1 + static_cast<int>(random() % (width < 600 ? 150 : 5)),
+              pitch = width + (random() % 3 == 0 ? 5 : 0);
+    const int from = static_cast<int>(random() % 8), to = random() % 2 == 0 ? from : 3;
+    std::vector<unsigned short> in(from + (rows - 1) * pitch + width), out(to + rows * pitch + 8, 9);
+    std::vector<unsigned> factors(1 + rows * width);
+    for (unsigned short& value : in) value = static_cast<unsigned short>(random());
+    for (unsigned& value : factors) value = random();
+    const device_array<unsigned short> in_there(in), out_there(out);
+    const device_array<unsigned> factors_there(factors);
+    check(wl::for_each_row<unsigned short>(
+        rows, width,
+        mix_rows{out_there.data() + to, in_there.data() + from, factors_there.data() + 1, pitch}));
+    for (int r = 0; r < rows; ++r) {
+      unsigned sum = 0;
+      for (int i = 0; i < width; ++i) sum += in[from + r * pitch + i];
+      for (int i = 0; i < width; ++i)
+        out[to + r * pitch + i] =
+            static_cast<unsigned short>(sum + in[from + r * pitch + i] * factors[1 + r * width + i]);
+    }
+    ASSERT_TRUE(out_there.to_host() == out) << rows << " rows of " << width;
+  }
+}
+
+TEST_F(RowsOnGpu, RefusesWhatNoRegistersHoldAndWaitsForEarlierKernels) {
+  EXPECT_EQ(wl::for_each_row<unsigned short>(1, 262152, mix_rows{}), cudaErrorInvalidValue);
+  EXPECT_EQ(wl::for_each_row<unsigned short>(-1, 8, mix_rows{}), cudaErrorInvalidValue);
+  EXPECT_EQ(wl::for_each_row<unsigned short>(0, 8, mix_rows{}), cudaSuccess);
+  const device_array<unsigned> zeros(std::vector<unsigned>(999));
+  EXPECT_TRUE(waits_for_earlier_kernels<unsigned short>(
+      999, 999,
+      [&](auto* from, auto* to) {
+        return wl::for_each_row<unsigned short>(3, 333, mix_rows{to, from, zeros.data(), 333});
+      },
+      333));
+}
+
+}  // namespace
