@@ -17,6 +17,10 @@ target_compile_features(wideload_headers INTERFACE cxx_std_17 cuda_std_17)
 add_library(wideload_gemm INTERFACE)
 add_library(wideload::gemm ALIAS wideload_gemm)
 target_link_libraries(wideload_gemm INTERFACE wideload_headers CUDA::cublas)
+# Its Hopper kernels need a target of their own, which other cards ignore.
+set(hopper --generate-code=arch=compute_90a$<COMMA>code=sm_90a)
+target_compile_options(wideload_gemm INTERFACE $<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:${hopper}>)
+target_link_options(wideload_gemm INTERFACE $<DEVICE_LINK:${hopper}>)
 
 set_target_properties(wideload_headers PROPERTIES EXPORT_NAME wideload)
 set_target_properties(wideload_gemm PROPERTIES EXPORT_NAME gemm)

@@ -7,4 +7,10 @@ set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0) # It times 
 set_target_properties(wideload-bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 target_compile_options(wideload-bench PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:--extended-lambda>)
 target_include_directories(wideload-bench SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
-target_link_libraries(wideload-bench PRIVATE CLI11::CLI11 fmt::fmt-header-only wideload::gemm)
+target_link_libraries(wideload-bench PRIVATE CLI11::CLI11 fmt::fmt-header-only)
+wideload_use_gemm(wideload-bench)
+
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS permutations.tsv)
+file(READ permutations.tsv permutations)
+file(CONFIGURE OUTPUT permutations.inc CONTENT "R\"table(@permutations@)table\"" @ONLY)
+target_include_directories(wideload-bench PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

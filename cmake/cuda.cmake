@@ -24,10 +24,31 @@ function(wideload_cuda_program name)
   target_compile_options(${name} PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:-lineinfo>)
 endfunction()
 
-# wideload_cuda_test(NAME SOURCE...): the same with GoogleTest and tests/support.
+# wideload_use_gemm(TARGET [OPTIONS_ONLY]): links wideload::gemm, or takes only its compiler options. Those add sm_90a,
+# beside which code for sm_90 would never run, so that is left out.
+function(wideload_use_gemm target)
+  if(ARGN STREQUAL OPTIONS_ONLY)
+    target_compile_options(${target} PRIVATE $<TARGET_PROPERTY:wideload::gemm,INTERFACE_COMPILE_OPTIONS>)
+  else()
+    target_link_libraries(${target} PRIVATE wideload::gemm)
+  endif()
+  if(CMAKE_CUDA_ARCHITECTURES STREQUAL 90)
+    set_target_properties(${target} PROPERTIES CUDA_ARCHITECTURES OFF)
+  endif()
+endfunction()
+
+find_program(WIDELOAD_SANITIZER compute-sanitizer HINTS ${CUDAToolkit_BIN_DIR})
+
+# wideload_cuda_test(NAME SOURCE...): the same with GoogleTest and tests/support. Its tests also run under memcheck and
+# racecheck, but for those that are meant to trap, and those too large for a sanitizer.
 function(wideload_cuda_test name)
   wideload_cuda_program(${name} ${ARGN})
   target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
   target_link_libraries(${name} PRIVATE GTest::gtest_main)
   gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST)
+  foreach(tool memcheck racecheck)
+    add_test(NAME ${tool}_${name} COMMAND ${PROJECT_SOURCE_DIR}/tests/support/sanitize ${WIDELOAD_SANITIZER} ${tool}
+                                          $<TARGET_FILE:${name}> -*Trap.*:*Huge.*)
+    set_tests_properties(${tool}_${name} PROPERTIES SKIP_RETURN_CODE 77 LABELS sanitizer)
+  endforeach()
 endfunction()

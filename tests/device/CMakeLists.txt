@@ -10,9 +10,13 @@ foreach(source IN LISTS gpu_sources)
   get_filename_component(name ${source} NAME_WE)
   wideload_cuda_test(${name} ${source})
 endforeach()
+target_link_libraries(batch_host_test PRIVATE GTest::gmock)
 target_link_libraries(view_test PRIVATE GTest::gmock)
 target_link_libraries(product_host_test PRIVATE GTest::gmock)
-target_link_libraries(gemm_gpu_test PRIVATE wideload::gemm)
+wideload_use_gemm(gemm_gpu_test)
+# As on an A100, whatever the card is.
+target_link_libraries(ampere_gemm_gpu_test PRIVATE CUDA::cublas)
+set_target_properties(ampere_gemm_gpu_test PROPERTIES CUDA_ARCHITECTURES 80-virtual)
 
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 add_test(NAME device_misuse

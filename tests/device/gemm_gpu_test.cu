@@ -2,9 +2,8 @@
 #include <chrono>
 #include <thread>
 
-#include "product_case.h"
-#include "support/gpu.cuh"
-#include "wideload/device/gemm.cuh"
+#include "gemm_case.cuh"
+#include "support/late_fill.cuh"
 
 namespace {
 
@@ -12,58 +11,12 @@ using namespace support;
 using namespace wl::detail;
 using wl::op;
 
-// A handle on a stream of its own.
-struct session {
-  session() {
-    check(cudaStreamCreate(&stream));
-    check(as_cuda_error(cublasCreate(&handle)));
-    check(as_cuda_error(cublasSetStream(handle, stream)));
-  }
-  session(const session&) = delete;
-  session& operator=(const session&) = delete;
-  ~session() {
-    cublasDestroy(handle);
-    cudaStreamDestroy(stream);
-  }
-
-  cudaStream_t stream = nullptr;
-  cublasHandle_t handle = nullptr;
-};
-
-template <class T>
-struct on_device {
-  explicit on_device(const product_case<T>& given)
-      : p(given), a(p.a.storage), b(p.b.storage), c(p.c.storage) {}
-
-  template <class Function, class... Handle>
-  auto call(const Function& function, wl::gemm_options options, Handle... handle) const {
-    options.batches = p.shape.batches;
-    options.stride_c = p.c.stride;
-    options.tf32 = true;
-    return function(handle..., p.a.operation, p.b.operation, p.shape.m, p.shape.n, p.shape.k, p.alpha,
-                    {a.data() + p.a.offset, p.a.ld, p.a.stride}, {b.data() + p.b.offset, p.b.ld, p.b.stride},
-                    p.beta, c.data() + p.c.offset, p.c.ld, options);
-  }
-
-  void multiply(const session& s, const wl::gemm_options& options = {}) const {
-    check(call(wl::gemm<T>, options, s.handle));
-  }
-  testing::AssertionResult is_right() const { return p.check(c.to_host(), sizeof(T) == 4 ? 0x1p-10 : 0); }
-
-  product_case<T> p;
-  device_array<T> a, b, c;
-};
-
-struct poisoned : device_array<char> {
-  explicit poisoned(std::size_t bytes) : device_array(bytes + 1) { check(cudaMemset(data(), 0xFF, bytes)); }
-};
-
 template <class T>
 class GemmOnGpu : public gpu_test {
  protected:
   index_t extent(index_t most) { return random_extent(random, most); }
 
-  // Small products never choose these plans, so they are run by name.
+  // Small products never choose this plan, so it is run by name.
   template <class MakePlan>
   static testing::AssertionResult runs(const session& s, const product_case<T>& p,
                                        const MakePlan& make_plan) {
@@ -72,7 +25,7 @@ class GemmOnGpu : public gpu_test {
     const poisoned workspace(plan.workspace_bytes());
     cublas_backend backend(s.handle, cublas_type<T>(),
                            sizeof(T) == 4 ? CUBLAS_COMPUTE_32F_FAST_TF32 : CUBLAS_COMPUTE_32F);
-    plan.run(reinterpret_cast<u64>(workspace.data()), backend);
+    plan.template run<T>(reinterpret_cast<u64>(workspace.data()), backend);
     check(backend.status);
     return d.is_right();
   }
@@ -80,22 +33,16 @@ class GemmOnGpu : public gpu_test {
   std::mt19937 random{7};
 };
 
-using element_types = testing::Types<__half, __nv_bfloat16, float>;
+using element_types = testing::Types<__half, float>;
 TYPED_TEST_SUITE(GemmOnGpu, element_types);
 
-TYPED_TEST(GemmOnGpu, EveryPlanOnSmallProducts) {
+TYPED_TEST(GemmOnGpu, PanelsAndSmallProducts) {
   using problem = product_case<TypeParam>;
   const session s;
   for (int i = 0; i < 24; ++i) {
     const product_shape any{this->extent(600), this->extent(300), this->extent(40), i % 4 == 0 ? 3 : 1};
     ASSERT_TRUE(this->runs(s, problem::any(this->random, any),
                            [&](const product& p) { return panel_plan(p, i % 2 << 20); }));
-    const product_shape tall{128 + this->extent(300), 8 + this->extent(60), 8 * this->extent(8)};
-    ASSERT_TRUE(this->runs(s, problem(this->random, tall, op(i % 2), op(i / 2 % 2), 0),
-                           [](const product& p) { return peeled_output(p); }));
-    const product_shape deep{8 * this->extent(8), 8 + this->extent(60), 128 + this->extent(300)};
-    ASSERT_TRUE(this->runs(s, problem(this->random, deep, op(i % 2), op::none, i % 3),
-                           [](const product& p) { return peeled_input<TypeParam>(p); }));
     const on_device<TypeParam> direct(
         problem::any(this->random, {this->extent(50), this->extent(50), i, 1 + i % 2}));
     direct.multiply(s);
@@ -113,7 +60,6 @@ TYPED_TEST(GemmOnGpu, AnyWorkspaceGivesTheRightResult) {
     options.workspace = workspace.data() + 1;
     options.workspace_bytes = bytes;
     EXPECT_LE(d.call(wl::gemm_workspace_bytes<TypeParam>, options), bytes);
-    EXPECT_EQ(d.call(wl::gemm_workspace_bytes<TypeParam>, options) > 0, bytes > 1000) << bytes;
     d.multiply(s, options);
     EXPECT_TRUE(d.is_right());
   }
@@ -124,13 +70,78 @@ class GemmOfHalves : public GemmOnGpu<__half> {
   product_case<__half> odd() { return {random, {1201, 1099, 1003}, op::none, op::transpose, 0}; }
 };
 
-TEST_F(GemmOfHalves, PeelsLargeProducts) {
+// Every kernel, orientation and way to reach an operand, whether or not it would be chosen.
+TEST_F(GemmOfHalves, EveryMethodWithABiasAndAnEpilogue) {
+  using T = __nv_bfloat16;
+  const tensor_cores cores = available_tensor_cores<T, shifted_relu>();
+  if (cores == tensor_cores::none) GTEST_SKIP() << "no code for sm_80 or later";
+  int peeled = 0;
+  for (int i = 0; i < 160; ++i) {
+    const bool is_tall = i % 20 == 3;  // Enough tiles that a block takes several.
+    const auto p =
+        product_case<T>::any(random, {extent(300), is_tall ? 40000 : extent(600),
+                                      extent(is_tall || i % 2 == 0 ? 70 : 400), i % 6 == 0 ? 3 : 1});
+    ASSERT_TRUE(has_bias_and_epilogue(
+        p,
+        [&](const on_device<T>& d, const T* bias, shifted_relu epilogue) {
+          const product whole = p.over(d.a.data(), d.b.data(), d.c.data());
+          const auto one_in = [&](unsigned n) { return random() % n == 0; };
+          const int splits = one_in(3) ? static_cast<int>(divide_up(whole.k(), 2 * step_depth)) : 1;
+          tensor_method method{tensor_cores::warps, {64, 64, 1, splits}};
+          if (cores == tensor_cores::warpgroups && !one_in(5)) {
+            const bool a_is_left = one_in(2);
+            method = {cores,
+                      {128, 64 + static_cast<int>(random() % 4) * 64, one_in(2) ? 2 : 1, splits, a_is_left},
+                      !whole.is_aligned(whole.a) && (!a_is_left || one_in(4)),
+                      !whole.is_aligned(whole.b) && (a_is_left || one_in(4))};
+            if (can_peel(whole)) {
+              method = {cores,
+                        {128, method.cut.columns, method.cut.cluster, 1, false, period_of(whole.b)},
+                        !whole.is_aligned(whole.a) || whole.a.transposed};
+              ++peeled;
+            }
+          }
+          const tensor_plan<T, shifted_relu> plan{whole, method, reinterpret_cast<u64>(bias), epilogue};
+          const poisoned workspace(plan.workspace_bytes());
+          stream_launcher launcher{nullptr};
+          plan.run(reinterpret_cast<u64>(workspace.data()), launcher);
+          check(launcher.status);
+          check(cudaDeviceSynchronize());
+        }))
+        << "trial " << i;
+  }
+  if (cores == tensor_cores::warpgroups) {
+    EXPECT_GE(peeled, 5);
+  }
+}
+
+TEST_F(GemmOfHalves, ABiasNeedsNoAlignmentAndNoOperands) {
   const session s;
-  for (const product_shape shape : {product_shape{16411, 2051, 768}, product_shape{768, 2051, 16411}}) {
+  if (!wl::gemm_has_epilogue<__nv_bfloat16, shifted_relu>()) GTEST_SKIP() << "no code for sm_80 or later";
+  for (const product_shape shape :
+       {product_shape{512, 256, 128}, {1, 1, 1}, {77, 3, 0}, {33, 17, 9001}, {197, 197, 64, 40}})
+    EXPECT_TRUE(gemm_has_bias_and_epilogue(s, product_case<__nv_bfloat16>::any(random, shape)));
+
+  const on_device<__half> d(odd());
+  wl::gemm_options options;
+  options.bias = reinterpret_cast<const __nv_bfloat16*>(d.a.data());
+  EXPECT_STREQ(d.call(wl::why_not_gemm<__half>, options), "the bias has another type than C");
+  options.bias = d.c.data() + d.p.c.offset;
+  EXPECT_EQ(d.call(wl::gemm<__half>, options, s.handle), cudaErrorInvalidValue);
+}
+
+using GemmHuge = GemmOfHalves;
+
+TEST_F(GemmHuge, LargeProductsAreRightAndTheSameOnEveryRun) {
+  const session s;
+  for (const product_shape shape :
+       {product_shape{16411, 2051, 768}, {768, 2051, 16411}, {127, 127, 65535}, {50257, 16, 320}}) {
     const on_device<__half> d(product_case<__half>(random, shape, op::none, op::none, 0));
-    EXPECT_LT(d.call(wl::gemm_workspace_bytes<__half>, {}), 40U << 20);
     d.multiply(s);
+    const std::vector<__half> first = d.c.to_host();
     EXPECT_TRUE(d.is_right());
+    d.multiply(s);
+    EXPECT_EQ(std::memcmp(first.data(), d.c.to_host().data(), first.size() * 2), 0);
   }
 }
 
@@ -238,7 +249,7 @@ TEST_F(GemmOfHalves, RunsOnTwoStreamsAndKeepsThePointerMode) {
   EXPECT_EQ(mode, CUBLAS_POINTER_MODE_DEVICE);
 }
 
-TEST_F(GemmOfHalves, APackedOperandNeedsNoWorkspace) {
+TEST_F(GemmOfHalves, APackedOperandSavesWorkspace) {
   const session s;
   const on_device<__half> d(odd());
   const auto [m, n, k, batches] = d.p.shape;
@@ -247,8 +258,7 @@ TEST_F(GemmOfHalves, APackedOperandNeedsNoWorkspace) {
   check(wl::pack(a, d.a.data() + d.p.a.offset, d.p.a.ld, s.stream));
   const wl::gemm_operand<__half> b(d.b.data() + d.p.b.offset, d.p.b.ld);
   __half* c = d.c.data() + d.p.c.offset;
-  EXPECT_LE(wl::gemm_workspace_bytes(op::none, op::transpose, m, n, k, 1, a, b, 0, c, d.p.c.ld) +
-                m * k * sizeof(__half),
+  EXPECT_LT(wl::gemm_workspace_bytes(op::none, op::transpose, m, n, k, 1, a, b, 0, c, d.p.c.ld),
             d.call(wl::gemm_workspace_bytes<__half>, {}));
   EXPECT_EQ(wl::gemm(s.handle, op::none, op::transpose, m, n, k - 1, 1, a, b, 0, c, d.p.c.ld),
             cudaErrorInvalidValue);
@@ -264,6 +274,21 @@ TEST_F(GemmOfHalves, FloatsAreExactUnlessTf32IsAskedFor) {
                  {d.a.data() + p.a.offset, p.a.ld}, {d.b.data() + p.b.offset, p.b.ld}, p.beta,
                  d.c.data() + p.c.offset, p.c.ld));
   EXPECT_TRUE(p.check(d.c.to_host()));
+}
+
+TEST_F(GemmOfHalves, WaitsForEarlierKernels) {
+  const session s;
+  cublasSetStream(s.handle, nullptr);
+  for (const int side : {255, 1024, 1023}) {
+    const int m = side | 1;
+    EXPECT_TRUE(waits_for_earlier_kernels<__half>(
+        m * side, m * side,
+        [&](__half* from, __half* to) {
+          return wl::gemm(s.handle, op::transpose, op::none, m, side, side, 1, {from, side}, {from, side}, 0,
+                          to, m);
+        },
+        static_cast<float>(side)));
+  }
 }
 
 }  // namespace

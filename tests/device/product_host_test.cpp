@@ -14,12 +14,6 @@ using wl::op;
 
 template <class T>
 struct cpu_backend : cpu_launcher {
-  double aligned_operations = 0;
-  double other_operations = 0;
-
-  bool multiply(const product& p) { return multiply_to<T>(p); }
-  bool multiply_to_floats(const product& p) { return multiply_to<float>(p); }
-
   template <class Element>
   static Element* place(const stored_matrix& x, index_t batch, index_t i, index_t j) {
     return reinterpret_cast<Element*>(x.data) + batch * x.stride +
@@ -37,21 +31,19 @@ struct cpu_backend : cpu_launcher {
     return values;
   }
 
-  template <class Out>
-  bool multiply_to(const product& p) {
+  bool multiply(const product& p) {
     EXPECT_EQ(p.a.height(), p.m());
     EXPECT_EQ(p.b.width(), p.n());
     const index_t k = p.k();
-    (repairs(p).any() ? other_operations : aligned_operations) +=
-        static_cast<double>(p.m() * p.n() * k * p.batches);
+    EXPECT_FALSE(repairs(p).any());
     for (index_t batch = 0; batch < p.batches; ++batch) {
       const std::vector<float> a = lines(p.a, batch, true), b = lines(p.b, batch, false);
       for (index_t e = 0; e < p.m() * p.n(); ++e) {
         const float *row = &a[e % p.m() * k], *column = &b[e / p.m() * k];
         float sum = 0;
         for (index_t d = 0; d < k; ++d) sum += row[d] * column[d];
-        Out& out = *place<Out>(p.c, batch, e % p.m(), e / p.m());
-        out = convert_lane<Out>(p.alpha * sum + (p.beta == 0 ? 0 : p.beta * convert_lane<float>(out)));
+        T& out = *place<T>(p.c, batch, e % p.m(), e / p.m());
+        out = convert_lane<T>(p.alpha * sum + (p.beta == 0 ? 0 : p.beta * convert_lane<float>(out)));
       }
     }
     return true;
@@ -68,7 +60,7 @@ class GemmPlans : public testing::Test {
     const auto plan = make_plan(c.over(c.a.storage.data(), c.b.storage.data(), result.data()));
     const auto workspace =
         exact_copy(std::vector<unsigned char>(std::max<index_t>(plan.workspace_bytes(), 1), 0xFF));
-    plan.run(reinterpret_cast<u64>(workspace.get()), backend);
+    plan.template run<T>(reinterpret_cast<u64>(workspace.get()), backend);
     return c.check(result);
   }
 
@@ -90,25 +82,6 @@ TYPED_TEST(GemmPlans, PanelsAreAlignedAndRight) {
     ASSERT_TRUE(this->multiplies(product_case<TypeParam>::any(this->random, shape),
                                  [&](const product& p) { return panel_plan(p, budget); }));
   }
-  EXPECT_EQ(this->backend.other_operations, 0);
-}
-
-TYPED_TEST(GemmPlans, PeeledOutputsAreMostlyAlignedAndRight) {
-  for (int i = 0; i < 60; ++i) {
-    const product_shape shape{300 + this->extent(40), 16 + this->extent(20), 8 * this->extent(2)};
-    const product_case<TypeParam> c(this->random, shape, op(i % 2), op(i / 2 % 2), 0);
-    ASSERT_TRUE(this->multiplies(c, [](const product& p) { return peeled_output(p); }));
-  }
-  EXPECT_GT(this->backend.aligned_operations, 3 * this->backend.other_operations);
-}
-
-TYPED_TEST(GemmPlans, PeeledInputsAreMostlyAlignedAndRight) {
-  for (int i = 0; i < 60; ++i) {
-    const product_shape shape{8 * this->extent(2), 16 + this->extent(20), 128 + this->extent(40)};
-    const product_case<TypeParam> c(this->random, shape, op(i % 2), op::none, i % 3 == 0 ? 0 : 2);
-    ASSERT_TRUE(this->multiplies(c, [](const product& p) { return peeled_input<TypeParam>(p); }));
-  }
-  EXPECT_GT(this->backend.aligned_operations, 3 * this->backend.other_operations);
 }
 
 // Dense and far apart. Nothing is read.
@@ -122,22 +95,37 @@ product imagined(op op_a, index_t m, index_t n, index_t k) {
           2};
 }
 
-template <class Plan>
-bool chooses(const product& p, index_t budget = 512 << 20) {
-  return with_gemm_plan<__half>(p, budget, [&](const auto& plan) {
-    return std::is_same_v<decltype(plan), const Plan&> && plan.workspace_bytes() <= budget;
-  });
+gemm_choice chosen(const product& p, tensor_cores cores, index_t budget = 512 << 20, bool needs_own = false) {
+  const gemm_choice choice = choose_gemm(p, budget, cores, needs_own, {});
+  EXPECT_LE(choice.workspace_bytes, budget);
+  return choice;
 }
 
-TEST(GemmChoice, RepacksOnlyWhereItPays) {
-  EXPECT_TRUE(chooses<direct_plan>(imagined(op::none, 4096, 4095, 4096)));
-  EXPECT_TRUE(chooses<direct_plan>(imagined(op::none, 255, 255, 255)));
-  EXPECT_TRUE(chooses<direct_plan>(imagined(op::none, 50257, 16, 8191)));
-  EXPECT_TRUE(chooses<direct_plan>(imagined(op::none, 4095, 4095, 4095), 1 << 20));
-  EXPECT_TRUE(chooses<panel_plan>(imagined(op::none, 4095, 4095, 4095)));
-  EXPECT_TRUE(chooses<panel_plan>(imagined(op::none, 32767, 32767, 32767)));
-  EXPECT_TRUE(chooses<peeled_output>(imagined(op::transpose, 50257, 8192, 768), 0));
-  EXPECT_TRUE(chooses<peeled_input<__half>>(imagined(op::none, 768, 8192, 50257)));
+TEST(GemmChoice, RepacksForCublasOnlyWhereItPays) {
+  const auto way = [](const product& p, index_t budget = 512 << 20) {
+    return chosen(p, tensor_cores::none, budget).way;
+  };
+  EXPECT_EQ(way(imagined(op::none, 4096, 4095, 4096)), gemm_choice::direct);
+  EXPECT_EQ(way(imagined(op::none, 255, 255, 255)), gemm_choice::direct);
+  EXPECT_EQ(way(imagined(op::none, 50257, 16, 8191)), gemm_choice::direct);
+  EXPECT_EQ(way(imagined(op::none, 4095, 4095, 4095), 1 << 20), gemm_choice::direct);
+  EXPECT_EQ(way(imagined(op::none, 4095, 4095, 4095)), gemm_choice::panels);
+  EXPECT_EQ(way(imagined(op::none, 32767, 32767, 32767)), gemm_choice::panels);
+}
+
+TEST(GemmChoice, ReadsALargeOddOperandInPlace) {
+  constexpr tensor_cores hopper = tensor_cores::warpgroups;
+  EXPECT_EQ(chosen(imagined(op::none, 4096, 4096, 4096), hopper).way, gemm_choice::direct);
+  for (const product& p : {imagined(op::transpose, 50257, 8192, 768), imagined(op::none, 768, 8192, 50257),
+                           imagined(op::none, 50257, 16, 1600)}) {
+    EXPECT_EQ(chosen(p, hopper).method.cores, hopper);
+    EXPECT_EQ(chosen(p, hopper).workspace_bytes, 0);
+  }
+  EXPECT_EQ(chosen(imagined(op::none, 768, 8192, 50257), hopper).method.cut.period, 8);
+  EXPECT_GT(chosen(imagined(op::none, 127, 127, 65535), hopper).method.cut.splits, 8);
+  EXPECT_EQ(chosen(imagined(op::none, 50257, 16, 1601), tensor_cores::warps).method.cores,
+            tensor_cores::warps);
+  EXPECT_EQ(chosen(imagined(op::none, 4095, 4095, 4095), hopper, 0, true).method.cores, tensor_cores::warps);
 }
 
 template <class Change>

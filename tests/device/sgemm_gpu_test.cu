@@ -50,9 +50,31 @@ TEST_F(SgemmOnGpu, LargeRandomProducts) {
   }
 }
 
+TEST_F(SgemmOnGpu, SplitsALongKTheSameWayOnEveryRun) {
+  for (int i = 0; i < 12; ++i) {
+    const auto p =
+        product_case<float>::any(random, {extent(i % 3 == 0 ? 900 : 130), extent(130), 3000 + extent(9000)});
+    ASSERT_GT(wl::detail::cheapest_sgemm({0, 0, p.shape.m, p.shape.n}, p.shape.k, true, 132).splits, 1);
+    const std::vector<float> first = result(p);
+    ASSERT_TRUE(p.check(first));
+    ASSERT_EQ(std::memcmp(first.data(), result(p).data(), first.size() * sizeof(float)), 0);
+  }
+}
+
+TEST_F(SgemmOnGpu, AMatrixTimesAFewVectors) {
+  for (int i = 0; i < 48; ++i) {
+    const index_t few = 1 + i % 4, many = extent(3000), k = 256 + extent(4000);
+    const auto p = product_case<float>::any(random, {i % 8 < 4 ? few : many, i % 8 < 4 ? many : few, k});
+    ASSERT_TRUE(p.check(result(p)));
+  }
+}
+
 TEST_F(SgemmOnGpu, AppliesTheEpilogueInsideCAlone) {
   for (const index_t side : {1, 37, 1001, 2021, 2049}) {  // The last leaves thin remainders.
-    const auto p = product_case<float>::any(random, {side, side + 1, side == 2049 ? 301 : 19});
+    const auto p = product_case<float>::any(random, {side, side + 1,
+                                                     side == 2049 ? 301
+                                                     : side == 37 ? 5000
+                                                                  : 19});
     const auto bias = [](index_t i) { return static_cast<float>(i % 7) / 8; };
     std::vector<float> rows(side), columns(side + 1);
     for (index_t i = 0; i < side; ++i) rows[i] = columns[i + 1] = bias(i);

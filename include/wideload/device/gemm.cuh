@@ -7,7 +7,8 @@
 
 #include "../detail/gemm/choice.cuh"
 #include "../detail/gemm/cublas_backend.cuh"
-#include "../detail/gemm/graph_workspace.cuh"
+#include "../detail/gemm/tensor_plan.cuh"
+#include "../detail/launch/graph_workspace.cuh"
 
 namespace wl {
 
@@ -42,6 +43,16 @@ struct gemm_operand {
   index_t packed_columns = -1;
 };
 
+// One number for each row of C, of C's type, or none.
+struct gemm_bias {
+  gemm_bias(std::nullptr_t = nullptr) {}
+  gemm_bias(const __half* first) : data(first), type(CUDA_R_16F) {}
+  gemm_bias(const __nv_bfloat16* first) : data(first), type(CUDA_R_16BF) {}
+
+  const void* data = nullptr;
+  cudaDataType_t type = CUDA_R_16F;
+};
+
 struct gemm_options {
   index_t batches = 1;
   index_t stride_c = 0;
@@ -49,6 +60,7 @@ struct gemm_options {
   // Null for stream-ordered memory. Either way, no more than workspace_bytes is used.
   void* workspace = nullptr;
   size_t workspace_bytes = detail::default_workspace_bytes;
+  gemm_bias bias{};  // Added to the sums before they are rounded.
 };
 
 namespace detail {
@@ -67,9 +79,18 @@ constexpr cudaDataType_t cublas_type() {
 struct gemm_request {
   const char* error;
   product problem;
+  bool needs_own_kernels;
 };
 
-template <class T>
+inline const char* why_not_bias(const product& p, const gemm_bias& bias, cudaDataType_t type) {
+  if (bias.data == nullptr || p.is_empty()) return nullptr;
+  if (bias.type != type) return "the bias has another type than C";
+  const stored_matrix column = stored(bias.data, op::none, p.m(), 1, p.m());
+  if (column.data % half_bytes != 0) return "a pointer is not aligned to the size of an element";
+  return share_bytes(p, p.c, column) ? "C shares bytes with the bias: write the result elsewhere" : nullptr;
+}
+
+template <class Epilogue, class T>
 gemm_request request_gemm(op op_a, op op_b, index_t m, index_t n, index_t k, float alpha,
                           const gemm_operand<T>& a, const gemm_operand<T>& b, float beta, T* c, index_t ldc,
                           const gemm_options& options) {
@@ -83,20 +104,42 @@ gemm_request request_gemm(op op_a, op op_b, index_t m, index_t n, index_t k, flo
   for (const auto& [x, given] : {std::pair(&p.a, &a), std::pair(&p.b, &b)}) {
     x->padded = given->packed_rows >= 0;
     if (x->padded && (x->rows != given->packed_rows || x->columns != given->packed_columns)) {
-      return {"a packed matrix has other extents than m, n and k give it", p};
+      return {"a packed matrix has other extents than m, n and k give it", p, false};
     }
   }
-  return {refusal(p), p};
+  static_assert(sizeof(T) == half_bytes || is_same<Epilogue, no_epilogue>,
+                "wl::gemm has an epilogue for __half and __nv_bfloat16: for float, use wl::sgemm");
+  const bool needs_own = options.bias.data != nullptr || !is_same<Epilogue, no_epilogue>;
+  const char* error = refusal(p);
+  if (error == nullptr) error = why_not_bias(p, options.bias, cublas_type<T>());
+  if (error == nullptr && needs_own && !p.is_empty() && !tensor_choice::takes(p))
+    error =
+        "with a bias or an epilogue, each extent is below 2^31 and C has fewer than 2^26 tiles of 64 x 64";
+  return {error, p, needs_own};
 }
 
-// Plain floats use no tensor cores, so alignment costs them little.
-template <class T, class Use>
-auto with_plan_for(const product& p, const gemm_options& options, const Use& use) {
-  if (is_same<T, float> && !options.tf32) return use(direct_plan{p});
+// What a unit has for the current device differs from unit to unit, as its kernels do.
+template <class T, class Epilogue>
+static tensor_cores tensor_cores_for() {
+  if constexpr (is_same<T, float>) {
+    return tensor_cores::none;
+  } else {
+    return available_tensor_cores<T, Epilogue>();
+  }
+}
+
+inline index_t budget_of(const gemm_options& options) {
   const auto skipped =
       static_cast<index_t>((0 - reinterpret_cast<u64>(options.workspace)) % scratch_alignment);
-  const auto given = static_cast<index_t>(std::min<size_t>(options.workspace_bytes, most_workspace_bytes));
-  return with_gemm_plan<T>(p, given - skipped, use);
+  return static_cast<index_t>(std::min<size_t>(options.workspace_bytes, most_workspace_bytes)) - skipped;
+}
+
+template <class T, class Epilogue>
+static gemm_choice choose_for(const gemm_request& request, const gemm_options& options, index_t budget) {
+  // Plain floats use no tensor cores, so alignment costs them little.
+  if (is_same<T, float> && !options.tf32) return {};
+  return choose_gemm(request.problem, budget, tensor_cores_for<T, Epilogue>(), request.needs_own_kernels,
+                     current_profile());
 }
 
 }  // namespace detail
@@ -125,54 +168,70 @@ static cudaError_t pack(const packed_matrix<T>& to, const T* from, index_t ld,
   return launcher.status;
 }
 
+// Whether this unit's code for the current device can take a bias or an epilogue, as that from sm_80 on can.
+template <class T, class Epilogue = no_epilogue>
+static bool gemm_has_epilogue() {
+  return detail::tensor_cores_for<T, Epilogue>() != detail::tensor_cores::none;
+}
+
 // Why `gemm` would refuse these arguments, or null if it would not.
-template <class T>
+template <class T, class Epilogue = no_epilogue>
 const char* why_not_gemm(op op_a, op op_b, index_t m, index_t n, index_t k, float alpha,
                          const detail::operand_of<T>& a, const detail::operand_of<T>& b, float beta, T* c,
-                         index_t ldc, const gemm_options& options = {}) {
-  return detail::request_gemm(op_a, op_b, m, n, k, alpha, a, b, beta, c, ldc, options).error;
+                         index_t ldc, const gemm_options& options = {}, const Epilogue& = {}) {
+  return detail::request_gemm<Epilogue>(op_a, op_b, m, n, k, alpha, a, b, beta, c, ldc, options).error;
 }
 
-// The workspace that `gemm` would use with these arguments, if it starts at a multiple of 256.
-template <class T>
-size_t gemm_workspace_bytes(op op_a, op op_b, index_t m, index_t n, index_t k, float alpha,
-                            const detail::operand_of<T>& a, const detail::operand_of<T>& b, float beta, T* c,
-                            index_t ldc, const gemm_options& options = {}) {
-  const auto [error, p] = detail::request_gemm(op_a, op_b, m, n, k, alpha, a, b, beta, c, ldc, options);
-  if (error != nullptr) return 0;
-  return detail::with_plan_for<T>(p, options, [](const auto& plan) { return plan.workspace_bytes(); });
+// The workspace that `gemm` would use with these arguments on the current device, if it starts at a multiple
+// of 256.
+template <class T, class Epilogue = no_epilogue>
+static size_t gemm_workspace_bytes(op op_a, op op_b, index_t m, index_t n, index_t k, float alpha,
+                                   const detail::operand_of<T>& a, const detail::operand_of<T>& b, float beta,
+                                   T* c, index_t ldc, const gemm_options& options = {},
+                                   const Epilogue& = {}) {
+  const auto request =
+      detail::request_gemm<Epilogue>(op_a, op_b, m, n, k, alpha, a, b, beta, c, ldc, options);
+  if (request.error != nullptr || request.problem.is_empty()) return 0;
+  return detail::choose_for<T, Epilogue>(request, options, detail::budget_of(options)).workspace_bytes;
 }
 
-// C = alpha * op(A) * op(B) + beta * C on column-major matrices, summed in fp32, on the handle's stream.
-// Returns cudaErrorInvalidValue, with nothing written, where `why_not_gemm` has a reason.
-template <class T>
+// C(i, j) = epilogue(alpha * (op(A) * op(B))(i, j) + beta * C(i, j) + bias[i], i, j) on column-major
+// matrices, summed in fp32, on the handle's stream. Returns cudaErrorInvalidValue, with nothing written,
+// where `why_not_gemm` has a reason, and cudaErrorNotSupported for a bias or an epilogue unless
+// `gemm_has_epilogue`.
+template <class T, class Epilogue = no_epilogue>
 static cudaError_t gemm(cublasHandle_t handle, op op_a, op op_b, index_t m, index_t n, index_t k, float alpha,
                         const detail::operand_of<T>& a, const detail::operand_of<T>& b, float beta, T* c,
-                        index_t ldc, const gemm_options& options = {}) {
+                        index_t ldc, const gemm_options& options = {},
+                        [[maybe_unused]] const Epilogue& epilogue = {}) {
   using namespace detail;
-  const gemm_request request = request_gemm(op_a, op_b, m, n, k, alpha, a, b, beta, c, ldc, options);
+  const gemm_request request =
+      request_gemm<Epilogue>(op_a, op_b, m, n, k, alpha, a, b, beta, c, ldc, options);
+  const product& p = request.problem;
   if (request.error != nullptr) return cudaErrorInvalidValue;
-  if (request.problem.is_empty()) return cudaSuccess;
+  if (p.is_empty()) return cudaSuccess;
+  if (request.needs_own_kernels && !gemm_has_epilogue<T, Epilogue>()) return cudaErrorNotSupported;
   const bool tf32 = is_same<T, float> && options.tf32;
   cublas_backend backend(handle, cublas_type<T>(), tf32 ? CUBLAS_COMPUTE_32F_FAST_TF32 : CUBLAS_COMPUTE_32F);
   if (backend.status != cudaSuccess) return backend.status;
 
-  return with_plan_for<T>(request.problem, options, [&](const auto& plan) {
-    const auto run = [&](void* workspace) {
-      if (workspace == nullptr) {
-        backend.multiply(request.problem);
-      } else {
-        plan.run(round_up(reinterpret_cast<index_t>(workspace), scratch_alignment), backend);
-      }
-      return backend.status;
-    };
-    if (plan.workspace_bytes() == 0) {
-      plan.run(0, backend);
-      return backend.status;
+  gemm_choice choice = choose_for<T, Epilogue>(request, options, budget_of(options));
+  const auto run = [&](void* memory) {
+    if (memory == nullptr && choice.workspace_bytes != 0)
+      choice = choose_for<T, Epilogue>(request, options, 0);
+    const u64 workspace = round_up(reinterpret_cast<index_t>(memory), scratch_alignment);
+    if (choice.way == gemm_choice::direct) {
+      backend.multiply(p);
+    } else if (choice.way == gemm_choice::panels) {
+      panel_plan(p, choice.budget).run<T>(workspace, backend);
+    } else if constexpr (!is_same<T, float>) {
+      tensor_plan<T, Epilogue>{p, choice.method, reinterpret_cast<u64>(options.bias.data), epilogue}.run(
+          workspace, backend);
     }
-    if (options.workspace != nullptr) return run(options.workspace);
-    return with_workspace(plan.workspace_bytes(), options.workspace_bytes, backend.stream, run);
-  });
+    return backend.status;
+  };
+  if (choice.workspace_bytes == 0 || options.workspace != nullptr) return run(options.workspace);
+  return with_workspace(choice.workspace_bytes, options.workspace_bytes, backend.stream, run);
 }
 
 }  // namespace wl

@@ -1,14 +1,10 @@
-// Matrix products in true fp32 at any size, leading dimension and offset, with no workspace and no cuBLAS.
+// Matrix products in true fp32 at any size, leading dimension and offset, with no cuBLAS.
 #pragma once
 
 #include "../detail/sgemm/launch.cuh"
 
 namespace wl {
 namespace detail {
-
-struct no_epilogue {
-  WL_HOST_DEVICE float operator()(float value, index_t /*row*/, index_t /*column*/) const { return value; }
-};
 
 inline product sgemm_product(op op_a, op op_b, index_t m, index_t n, index_t k, float alpha, const float* a,
                              index_t lda, const float* b, index_t ldb, float beta, float* c, index_t ldc) {
@@ -27,7 +23,7 @@ inline const char* why_not_sgemm(op op_a, op op_b, index_t m, index_t n, index_t
 
 // C(i, j) = epilogue(alpha * (op(A) * op(B))(i, j) + beta * C(i, j), i, j) on column-major matrices. Returns
 // cudaErrorInvalidValue, with nothing written, where `why_not_sgemm` has a reason.
-template <class Epilogue = detail::no_epilogue>
+template <class Epilogue = no_epilogue>
 static cudaError_t sgemm(op op_a, op op_b, index_t m, index_t n, index_t k, float alpha, const float* a,
                          index_t lda, const float* b, index_t ldb, float beta, float* c, index_t ldc,
                          cudaStream_t stream = nullptr, const Epilogue& epilogue = {}) {

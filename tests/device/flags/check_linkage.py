@@ -1,6 +1,6 @@
 """Usage: check_linkage.py OBJECT
 
-Follows the calls and references in an object that was compiled without optimisation, one function to a section.
+Follows the references in an object that was compiled without optimisation, one function to a section.
 No function that the linker may merge with another unit's is to reach a launch or a kernel.
 """
 

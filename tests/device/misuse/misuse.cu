@@ -1,6 +1,7 @@
 // Each marked line must fail to compile, with one error that holds the text above it.
 // clang-format off
 #include <wideload/device/copy.cuh>
+#include <wideload/device/gather.cuh>
 
 void copies(float* floats, const double* doubles, int* ints, short* shorts) {
   // error: the destination is const: it comes first
@@ -9,8 +10,8 @@ void copies(float* floats, const double* doubles, int* ints, short* shorts) {
   wl::copy(floats, ints, 4);
   // error: the views have different ranks
   wl::copy(wl::view(floats, {2, 2}), wl::view(floats, {4}));
-  // error: up to 8 dimensions here: loop over
-  wl::copy(wl::view(ints, {1, 1, 1, 1, 1, 1, 1, 1, 1}), wl::view(ints, {1, 1, 1, 1, 1, 1, 1, 1, 1}));
+  // error: indices are integers of 32 or 64 bits
+  wl::gather(wl::view(floats, {2}), wl::view(floats, {4}), shorts);
   // error: the view has no such dimension
   wl::view(shorts, {2, 2}).flip<2>();
   // error: permute needs each dimension once

@@ -1,61 +1,50 @@
-// Chooses how to compute a product, by thresholds from sweeps of random shapes on an H100.
+// Chooses between the library's own kernels, cuBLAS on packed copies, and cuBLAS as it is.
 #pragma once
 
 #include "panels.cuh"
-#include "peeling.cuh"
+#include "tensor_choice.cuh"
 
 namespace wl::detail {
 
 // Keeps every count within a kernel below 2^31.
 inline constexpr index_t most_workspace_bytes = index_t{1} << 34;
 
-// cuBLAS as it is.
-struct direct_plan {
-  product whole;
-
-  static index_t workspace_bytes() { return 0; }
-
-  template <class Backend>
-  bool run(u64 /*workspace*/, Backend& backend) const {
-    return backend.multiply(whole);
-  }
+struct gemm_choice {
+  enum { direct, panels, own } way = direct;
+  tensor_method method{};
+  index_t budget = 0;
+  index_t workspace_bytes = 0;
 };
 
-// Peeling costs a few small launches, and reads the other operand once for each class of columns.
-inline bool peeling_pays(const stored_matrix& peeled, index_t other_extent, int element) {
-  return peeled.rows >= 6 * other_extent && peeled.columns >= 2048 &&
-         peeled.rows * peeled.columns * element >= 64 << 20;
+// cuBLAS's fast kernels must earn back a few launches for each panel, and every byte that is moved.
+inline bool packing_pays(const product& p, const panel_plan& plan) {
+  return p.operations() >
+         static_cast<double>(plan.panels()) * (has_odd_halves(p) ? 1e9 : 3e9) + 160 * plan.moved_bytes();
 }
 
-// Calls `use` with the best plan whose workspace fits the budget.
-template <class T, class Use>
-auto with_gemm_plan(const product& p, index_t budget, const Use& use) {
-  // The fast kernels must earn back a few launches for each panel, and every byte that is moved. cuBLAS is
-  // slowest, so that is easiest, where a matrix is aligned to 2 bytes only.
-  const double operations = 2 * static_cast<double>(p.m()) * static_cast<double>(p.n()) *
-                            static_cast<double>(p.k()) * static_cast<double>(p.batches);
-  if (operations < 1e9 || !p.reads_operands()) return use(direct_plan{p});
-  const repairs needed(p);
-  if (!needed.any()) return use(direct_plan{p});
-  const bool slowest = p.element == 2 && ((p.a.rows | p.b.rows | p.m() | p.a.ld | p.b.ld | p.c.ld) % 2 != 0 ||
-                                          (p.a.data | p.b.data | p.c.data) % 4 != 0);
-  const auto pays = [&](index_t panels, double moved_bytes) {
-    return operations > static_cast<double>(panels) * (slowest ? 1e9 : 3e9) + 160 * moved_bytes;
-  };
-
+// Only the library's kernels have a bias or an epilogue, which `needs_own` says.
+inline gemm_choice choose_gemm(const product& p, index_t budget, tensor_cores cores, bool needs_own,
+                               const device_profile& profile) {
   budget = std::min(budget, most_workspace_bytes);
-  const auto fits = [&](const auto& plan) {
-    return plan.workspace_bytes() <= budget && pays(2, static_cast<double>(plan.workspace_bytes()));
+  const auto own = [&] {
+    const tensor_method method = tensor_choice(p, budget, profile).best(cores);
+    return gemm_choice{gemm_choice::own, method, budget, method.workspace_bytes(p)};
   };
-  if (needed.packs_c && peeling_pays(p.c, p.k(), p.element) && peeled_output::applies(p)) {
-    if (const peeled_output plan(p); fits(plan)) return use(plan);
-  }
-  if (needed.packs_b && peeling_pays(p.b, p.m(), p.element) && peeled_input<T>::applies(p)) {
-    if (const peeled_input<T> plan(p); fits(plan)) return use(plan);
-  }
+  if (needs_own) return own();
+  if (!p.reads_operands() || !repairs(p).any()) return {};
+  if (!tensor_choice::takes(p)) cores = tensor_cores::none;
+  // cuBLAS has kernels for a matrix times a vector at any alignment.
+  if (std::min(p.m(), p.n()) == 1 && p.batches == 1) return {};
+  const auto own_if_faster = [&] {
+    const gemm_choice choice = own();
+    return choice.method.nanoseconds < nanoseconds_in_cublas(p) ? choice : gemm_choice{};
+  };
+  if (cores == tensor_cores::warpgroups) return own_if_faster();
+
   const panel_plan plan(p, budget);
-  return plan.workspace_bytes() <= budget && pays(plan.panels(), plan.moved_bytes()) ? use(plan)
-                                                                                     : use(direct_plan{p});
+  if (plan.workspace_bytes() <= budget && packing_pays(p, plan))
+    return {gemm_choice::panels, {}, budget, plan.workspace_bytes()};
+  return cores == tensor_cores::warps ? own_if_faster() : gemm_choice{};
 }
 
 }  // namespace wl::detail

@@ -46,29 +46,26 @@ class cublas_backend : public stream_launcher {
   cublas_backend& operator=(const cublas_backend&) = delete;
   ~cublas_backend() { set_modes(callers_pointers_, callers_math_); }
 
-  bool multiply(const product& p) { return multiply_to(type_, p); }
-  bool multiply_to_floats(const product& p) { return multiply_to(CUDA_R_32F, p); }
-
- private:
-  void set_modes(cublasPointerMode_t pointers, cublasMath_t math) {
-    cublasSetPointerMode(handle_, pointers);
-    cublasSetMathMode(handle_, math);
-  }
-
-  bool multiply_to(cudaDataType_t c_type, const product& p) {
+  bool multiply(const product& p) {
     const auto operation = [](const stored_matrix& x) { return x.transposed ? CUBLAS_OP_T : CUBLAS_OP_N; };
     const auto data = [](const stored_matrix& x) { return reinterpret_cast<void*>(x.data); };
     const index_t k = p.reads_operands() ? p.k() : 0;
     status = as_cuda_error(
         p.batches == 1
             ? cublasGemmEx_64(handle_, operation(p.a), operation(p.b), p.m(), p.n(), k, &p.alpha, data(p.a),
-                              type_, p.a.ld, data(p.b), type_, p.b.ld, &p.beta, data(p.c), c_type, p.c.ld,
+                              type_, p.a.ld, data(p.b), type_, p.b.ld, &p.beta, data(p.c), type_, p.c.ld,
                               arithmetic_, CUBLAS_GEMM_DEFAULT)
             : cublasGemmStridedBatchedEx_64(handle_, operation(p.a), operation(p.b), p.m(), p.n(), k,
                                             &p.alpha, data(p.a), type_, p.a.ld, p.a.stride, data(p.b), type_,
-                                            p.b.ld, p.b.stride, &p.beta, data(p.c), c_type, p.c.ld,
-                                            p.c.stride, p.batches, arithmetic_, CUBLAS_GEMM_DEFAULT));
+                                            p.b.ld, p.b.stride, &p.beta, data(p.c), type_, p.c.ld, p.c.stride,
+                                            p.batches, arithmetic_, CUBLAS_GEMM_DEFAULT));
     return status == cudaSuccess;
+  }
+
+ private:
+  void set_modes(cublasPointerMode_t pointers, cublasMath_t math) {
+    cublasSetPointerMode(handle_, pointers);
+    cublasSetMathMode(handle_, math);
   }
 
   cublasHandle_t handle_;

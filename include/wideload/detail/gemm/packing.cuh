@@ -34,6 +34,7 @@ class packing {
   u32 blocks() const { return blocks_; }
 
   WL_HOST_DEVICE void operator()(u32 block, u32 thread) const {
+    await_earlier_kernels();
     const job& j = jobs_[(block >= jobs_[1].first_block ? 1 : 0) + (block >= jobs_[2].first_block ? 1 : 0)];
     const u32 index = (block - j.first_block) * block_threads + thread;
     if (index >= j.chunks) return;
@@ -54,15 +55,11 @@ class packing {
   // The 16 bytes at `from`, with zeros after the first `left`.
   WL_HOST_DEVICE static chunk fetch(u64 from, bool starts_column, index_t left) {
     constexpr int grain = 2;
-    const u64 at = from & ~u64{15};
-    const int phase = static_cast<int>(from & 15);
-    if (!starts_column && left >= 2 * chunk_bytes) {
-      const chunk low = global_chunk(at).load<chunk_bytes>(0);
-      return realign<grain>(low, global_chunk(at).load<chunk_bytes>(chunk_bytes), phase);
-    }
-    const int end = phase + static_cast<int>(left < chunk_bytes ? left : chunk_bytes);
-    const chunk low = load_part<grain>(global_chunk(at), phase, end);
-    return realign<grain>(low, load_part<grain>(global_chunk(at + chunk_bytes), 0, end - chunk_bytes), phase);
+    const address at = global_address(from);
+    if (!starts_column && left >= 2 * chunk_bytes)
+      return read_pieces_at<chunk_bytes, grain, space::global>(at).bits();
+    return read_exactly<grain, chunk_at<space::global>>(
+        at, static_cast<int>(left < chunk_bytes ? left : chunk_bytes));
   }
 
   struct job {

@@ -2,7 +2,7 @@
 // never cut k, so each sum is rounded once.
 #pragma once
 
-#include "../copy/dispatch.cuh"
+#include "../move/engine.cuh"
 #include "packing.cuh"
 #include "scratch.cuh"
 
@@ -24,6 +24,25 @@ struct repairs {
 
   bool any() const { return pads_k || packs_a || packs_b || packs_c; }
 };
+
+// The copy of every batch of `from` to the corner of `to`. Either may be stored transposed.
+inline strided_layout<2> copy_between(const stored_matrix& to, const stored_matrix& from, index_t batches,
+                                      int element) {
+  const auto down = [&](const stored_matrix& x) { return (x.transposed ? x.ld : 1) * element; };
+  const auto across = [&](const stored_matrix& x) { return (x.transposed ? 1 : x.ld) * element; };
+  strided_layout<2> layout{{to.data, from.data}, {element, element}};
+  layout.append({std::min(to.height(), from.height()), {down(to), down(from)}});
+  layout.append({std::min(to.width(), from.width()), {across(to), across(from)}});
+  layout.append({batches, {to.stride * element, from.stride * element}});
+  return simplified(layout);
+}
+
+// In whole elements, so that a unit compiles only their kernels.
+template <class T, class Launcher>
+bool copy_matrices(const stored_matrix& to, const stored_matrix& from, index_t batches, Launcher& launcher) {
+  using unit = vec<u8, sizeof(T)>;
+  return launch_move(copy_between(to, from, batches, sizeof(T)), job<same_bits, unit, unit>{}, launcher);
+}
 
 class panel_plan {
  public:
@@ -71,7 +90,7 @@ class panel_plan {
     return divide_up(whole_.batches, batches_) * divide_up(whole_.m(), m_) * divide_up(whole_.n(), n_);
   }
 
-  template <class Backend>
+  template <class T, class Backend>
   bool run(u64 workspace, Backend& backend) const {
     for (index_t batch = 0; batch < whole_.batches; batch += batches_) {
       const product some = whole_.some_batches(batch, std::min(batches_, whole_.batches - batch));
@@ -80,7 +99,7 @@ class panel_plan {
           const product panel =
               some.block(top, left, std::min(m_, some.m() - top), std::min(n_, some.n() - left));
           const bool keeps_b = top > 0 && n_ == some.n();
-          if (!run_panel(panel, left > 0, keeps_b, workspace, backend)) return false;
+          if (!run_panel<T>(panel, left > 0, keeps_b, workspace, backend)) return false;
         }
       }
     }
@@ -107,7 +126,7 @@ class panel_plan {
     return form.block(0, 0, sized(repairs_.pads_m, panel.m()), sized(repairs_.pads_n, panel.n()));
   }
 
-  template <class Backend>
+  template <class T, class Backend>
   bool run_panel(const product& panel, bool keeps_a, bool keeps_b, u64 workspace, Backend& backend) const {
     scratch space(workspace);
     const product form = aligned_form(panel, space);
@@ -119,8 +138,7 @@ class panel_plan {
     if (repairs_.packs_b && !keeps_b) pack(form.b, panel.b);
     if (repairs_.packs_c && panel.beta != 0) pack(form.c, panel.c);
     return (jobs.blocks() == 0 || backend.launch(jobs)) && backend.multiply(form) &&
-           (!repairs_.packs_c ||
-            launch_copy(copy_between(panel.c, form.c, panel.batches, panel.element), backend));
+           (!repairs_.packs_c || copy_matrices<T>(panel.c, form.c, panel.batches, backend));
   }
 
   product whole_;

@@ -1,7 +1,6 @@
 // Carves a product's temporary matrices out of its workspace.
 #pragma once
 
-#include "../copy/layout.cuh"
 #include "../launch/body.cuh"
 #include "../layout/product.cuh"
 
@@ -30,17 +29,5 @@ class scratch {
   u64 base_;
   index_t bytes_ = 0;
 };
-
-// The copy of every batch of `from` to the corner of `to`. Either may be stored transposed.
-inline strided_layout<2> copy_between(const stored_matrix& to, const stored_matrix& from, index_t batches,
-                                      int element) {
-  const auto down = [&](const stored_matrix& x) { return (x.transposed ? x.ld : 1) * element; };
-  const auto across = [&](const stored_matrix& x) { return (x.transposed ? 1 : x.ld) * element; };
-  strided_layout<2> layout{{to.data, from.data}, {element, element}};
-  layout.append({std::min(to.height(), from.height()), {down(to), down(from)}});
-  layout.append({std::min(to.width(), from.width()), {across(to), across(from)}});
-  layout.append({batches, {to.stride * element, from.stride * element}});
-  return simplified(as_bytes(layout));
-}
 
 }  // namespace wl::detail

@@ -125,16 +125,25 @@ class sgemm_thread {
   vec<float, 4> sums_[Shape::quads_n][Shape::quads_m][4] = {};
 };
 
+// Where k is split, row y of the grid takes `depth` of it, and writes its plain sums `stride` elements
+// further on.
+struct k_parts {
+  index_t depth;
+  index_t stride;
+};
+
 // Computes C from (start_n, start_m) to its ends.
 template <class Shape, class A, class B, class Epilogue>
 static __global__ void __launch_bounds__(Shape::threads, Shape::blocks_per_sm)
     sgemm_kernel(A a, B b, index_t k, float alpha, float beta, matrix<float> c, index_t start_n,
-                 index_t start_m, Epilogue epilogue) {
+                 index_t start_m, k_parts parts, Epilogue epilogue) {
   const auto blocks_m = static_cast<unsigned>((c.columns - start_m + Shape::m - 1) / Shape::m);
   const index_t first_m = start_m + index_t{blockIdx.x % blocks_m} * Shape::m;
   const index_t first_n = start_n + index_t{blockIdx.x / blocks_m} * Shape::n;
-  a = a.from(0, first_m);
-  b = b.from(0, first_n);
+  const index_t first_k = blockIdx.y * parts.depth;
+  a = a.from(first_k, first_m);
+  b = b.from(first_k, first_n);
+  k = least(k - first_k, parts.depth);
 
   // The stages form a ring: while one is read, the others are on their way from global memory.
   const auto stages = dynamic_shared().take<typename Shape::stage>(Shape::stages);
@@ -178,7 +187,11 @@ static __global__ void __launch_bounds__(Shape::threads, Shape::blocks_per_sm)
                   Shape::stages * sizeof(stages[0]));
     thread.join_teams(stages.template as<vec<float, 4>>());
   }
-  if (thread.team() == 0) thread.write(c, first_n, first_m, alpha, beta, epilogue);
+  c.data += blockIdx.y * parts.stride;
+  const auto unless_split = [&](float value, index_t row, index_t column) -> float {
+    return gridDim.y > 1 ? value : epilogue(value, row, column);
+  };
+  if (thread.team() == 0) thread.write(c, first_n, first_m, alpha, beta, unless_split);
 }
 
 }  // namespace wl::detail

@@ -1,10 +1,11 @@
 // Covers C with launches of the SGEMM kernel, in the shapes that load the GPU most evenly.
 #pragma once
 
-#include <cuda_runtime.h>
-
-#include "../layout/product.cuh"
+#include "../launch/epilogue.cuh"
+#include "../launch/graph_workspace.cuh"
+#include "../launch/launcher.cuh"
 #include "kernel.cuh"
+#include "thin.cuh"
 
 namespace wl::detail {
 
@@ -30,6 +31,52 @@ struct region {
   }
 };
 
+// A way to compute a region. Its cost is in multiplications of the busiest multiprocessor.
+struct sgemm_way {
+  enum size { large, medium, small } shape;
+  index_t splits;
+  double cost;
+};
+
+inline constexpr double sgemm_launch_cost = 6e5;  // About 3 microseconds.
+
+template <class Shape>
+sgemm_way sgemm_way_of(sgemm_way::size shape, const region& r, index_t k, index_t splits,
+                       int multiprocessors) {
+  const index_t rounds = divide_up(r.blocks<Shape>() * splits, multiprocessors);
+  // A multiprocessor with fewer blocks than it has room for hides less of their latency.
+  const double speed =
+      Shape::speed * (0.75 + 0.25 * static_cast<double>(least<index_t>(rounds, Shape::blocks_per_sm)) /
+                                 Shape::blocks_per_sm);
+  constexpr index_t start_and_end = 48;  // They take as long as this much of k.
+  const index_t depth = round_up(divide_up(k, splits), Shape::depth) + start_and_end;
+  constexpr double joining_each_sum = 0.6;
+  const auto sums = static_cast<double>((r.bottom - r.top) * (r.right - r.left) * splits);
+  return {shape, splits,
+          static_cast<double>(rounds * depth) * Shape::m * Shape::n / speed +
+              (splits > 1 ? sgemm_launch_cost + sums * joining_each_sum : 0)};
+}
+
+inline sgemm_way cheapest_sgemm(const region& r, index_t k, bool may_split, int multiprocessors) {
+  sgemm_way best{sgemm_way::large, 1, INFINITY};
+  const auto consider = [&](auto shape, sgemm_way::size size) {
+    using Shape = decltype(shape);
+    const index_t blocks = r.blocks<Shape>(), slots = index_t{multiprocessors} * Shape::blocks_per_sm;
+    // Parts of k fill one round of blocks, or a few.
+    for (index_t rounds = 0; rounds <= (may_split && blocks < slots ? 4 : 0); ++rounds) {
+      const index_t splits = rounds == 0 ? 1
+                                         : std::clamp<index_t>(rounds * slots / blocks, 1,
+                                                               std::max<index_t>(k / (4 * Shape::depth), 1));
+      const sgemm_way way = sgemm_way_of<Shape>(size, r, k, splits, multiprocessors);
+      if (way.cost < best.cost) best = way;
+    }
+  };
+  consider(large_sgemm{}, sgemm_way::large);
+  consider(medium_sgemm{}, sgemm_way::medium);
+  consider(small_sgemm{}, sgemm_way::small);
+  return best;
+}
+
 namespace {  // Each unit has its own: see launch/launcher.cuh.
 
 template <class A, class B, class Epilogue>
@@ -39,42 +86,61 @@ struct sgemm_launcher {
   B b;
   Epilogue epilogue;
   cudaStream_t stream;
-  int multiprocessors;
 
   // One row more than a multiple of 128 can cost a whole round of blocks, so the remainders may go apart.
   cudaError_t launch_all() {
+    const auto cheapest = [&](const region& r, bool may_split) {
+      return cheapest_sgemm(r, p.k(), may_split, current_profile().multiprocessors);
+    };
     const index_t m = p.m() / large_sgemm::m * large_sgemm::m, n = p.n() / large_sgemm::n * large_sgemm::n;
     const region whole{0, 0, p.m(), p.n()};
     const region parts[] = {{0, 0, m, n}, {m, 0, p.m(), p.n()}, {0, n, m, p.n()}};
-    constexpr double launch_cost = 6e5;  // About 3 microseconds.
-    double apart = 2 * launch_cost / static_cast<double>(p.k() + 1);
-    for (const region& part : parts) apart += least_cost(part);
-    if (least_cost(whole) <= apart) return launch_best(whole);
+    double apart = 2 * sgemm_launch_cost;
+    for (const region& part : parts) apart += cheapest(part, false).cost;
+    // Without workspace, k stays whole.
+    const auto in_parts = [&](index_t splits, const auto& launch_parts) {
+      const index_t bytes = partial_sums::bytes_for(p, static_cast<int>(splits));
+      const auto run = [&](void* memory) {
+        return memory == nullptr ? launch(whole, cheapest(whole, false))
+                                 : launch_parts(reinterpret_cast<u64>(memory));
+      };
+      return bytes > index_t{default_workspace_bytes}
+                 ? run(nullptr)
+                 : with_workspace(bytes, default_workspace_bytes, explicit_stream(stream), run);
+    };
+    const sgemm_way way = cheapest(whole, true);
+    if (thin_product::takes(p) && way.cost > sgemm_launch_cost) {
+      const int splits = thin_product::splits_for(p, current_profile().multiprocessors);
+      return in_parts(splits, [&](u64 workspace) { return launch_thin(splits, workspace); });
+    }
+    if (way.cost <= apart) {
+      if (way.splits == 1) return launch(whole, way);
+      return in_parts(way.splits, [&](u64 workspace) { return launch(whole, way, workspace); });
+    }
     for (const region& part : parts) {
-      if (const cudaError_t status = launch_best(part); status != cudaSuccess) return status;
+      if (const cudaError_t status = launch(part, cheapest(part, false)); status != cudaSuccess)
+        return status;
     }
     return cudaSuccess;
   }
 
-  // The multiplications of the busiest multiprocessor for one step of k.
-  template <class Shape>
-  double cost(const region& r) const {
-    const index_t rounds = (r.blocks<Shape>() + multiprocessors - 1) / multiprocessors;
-    return static_cast<double>(rounds) * Shape::m * Shape::n / Shape::speed;
+  cudaError_t launch_thin(int splits, u64 workspace) {
+    const thin_product thin(p, splits, workspace);
+    stream_launcher launcher{stream};
+    if (launcher.start<thin_kernel<thin_product>>(thin,
+                                                  {thin.blocks_in_part * splits, thin_product::threads}))
+      launcher.launch(sum_of_parts<float, Epilogue>(p, splits, workspace, 0, epilogue));
+    return launcher.status;
   }
 
-  double least_cost(const region& r) const {
-    return std::min({cost<large_sgemm>(r), cost<medium_sgemm>(r), cost<small_sgemm>(r)});
-  }
-
-  cudaError_t launch_best(const region& r) {
-    const double large = cost<large_sgemm>(r), medium = cost<medium_sgemm>(r), small = cost<small_sgemm>(r);
-    if (large <= medium && large <= small) return launch<large_sgemm>(r);
-    return medium <= small ? launch<medium_sgemm>(r) : launch<small_sgemm>(r);
+  cudaError_t launch(const region& r, const sgemm_way& way, u64 workspace = 0) {
+    if (way.shape == sgemm_way::large) return launch<large_sgemm>(r, way.splits, workspace);
+    return way.shape == sgemm_way::medium ? launch<medium_sgemm>(r, way.splits, workspace)
+                                          : launch<small_sgemm>(r, way.splits, workspace);
   }
 
   template <class Shape>
-  cudaError_t launch(region r) {
+  cudaError_t launch(region r, index_t splits, u64 workspace) {
     const index_t blocks = r.blocks<Shape>();
     if (blocks == 0) return cudaSuccess;
     if (blocks > 0x7fffffff) return cudaErrorInvalidConfiguration;
@@ -86,10 +152,20 @@ struct sgemm_launcher {
       if (status != cudaSuccess) return status;
     }
     index_t k = p.k();
-    matrix<float> c{reinterpret_cast<float*>(p.c.data), r.right, r.bottom, p.c.ld};
-    void* arguments[] = {&a, &b, &k, &p.alpha, &p.beta, &c, &r.left, &r.top, &epilogue};
-    return cudaLaunchKernel(kernel, static_cast<unsigned>(blocks), Shape::threads, arguments, shared_bytes,
-                            stream);
+    const partial_sums partials = partial_sums::shaped_for(p, workspace);
+    k_parts parts{round_up(divide_up(std::max<index_t>(k, 1), splits), Shape::depth), partials.size};
+    splits = divide_up(std::max<index_t>(k, 1), parts.depth);
+    const bool is_split = splits > 1;
+    matrix<float> c{is_split ? partials.data : reinterpret_cast<float*>(p.c.data), r.right, r.bottom,
+                    is_split ? partials.ld : p.c.ld};
+    float alpha = is_split ? 1 : p.alpha, beta = is_split ? 0 : p.beta;
+    void* arguments[] = {&a, &b, &k, &alpha, &beta, &c, &r.left, &r.top, &parts, &epilogue};
+    stream_launcher launcher{
+        stream, cudaLaunchKernel(kernel, {static_cast<u32>(blocks), static_cast<u32>(splits)}, Shape::threads,
+                                 arguments, shared_bytes, stream)};
+    if (is_split && launcher.status == cudaSuccess)
+      launcher.launch(sum_of_parts<float, Epilogue>(p, static_cast<int>(splits), workspace, 0, epilogue));
+    return launcher.status;
   }
 };
 
@@ -102,16 +178,9 @@ cudaError_t with_k_rows(const stored_matrix& x, bool k_is_contiguous, const Use&
 
 template <class Epilogue>
 cudaError_t launch_sgemm(const product& p, cudaStream_t stream, const Epilogue& epilogue) {
-  int device = 0;
-  int multiprocessors = 0;
-  cudaError_t status = cudaGetDevice(&device);
-  if (status == cudaSuccess)
-    status = cudaDeviceGetAttribute(&multiprocessors, cudaDevAttrMultiProcessorCount, device);
-  if (status != cudaSuccess) return status;
   return with_k_rows(p.a, p.a.transposed, [&](auto a) {
     return with_k_rows(p.b, !p.b.transposed, [&](auto b) {
-      return sgemm_launcher<decltype(a), decltype(b), Epilogue>{p, a, b, epilogue, stream, multiprocessors}
-          .launch_all();
+      return sgemm_launcher<decltype(a), decltype(b), Epilogue>{p, a, b, epilogue, stream}.launch_all();
     });
   });
 }

@@ -3,14 +3,12 @@
 // no stream here is the null one, whose meaning differs between them.
 #pragma once
 
-#include <cudaTypedefs.h>
-#include <cuda_runtime.h>
-
 #include <cstdint>
 #include <map>
 #include <mutex>
 
 #include "../config.cuh"
+#include "driver.cuh"
 
 namespace wl::detail {
 
@@ -28,18 +26,8 @@ class beside_capture {
   cudaStreamCaptureMode mode_ = cudaStreamCaptureModeRelaxed;
 };
 
-// A product goes on when these calls fail. The runtime's forms would replace the caller's last error.
-template <class Function>
-Function driver_function(const char* name) {
-  void* function = nullptr;
-#if CUDART_VERSION >= 12050
-  cudaGetDriverEntryPointByVersion(name, &function, 12000, cudaEnableLegacyStream);
-#else
-  cudaGetDriverEntryPoint(name, &function, cudaEnableLegacyStream);
-#endif
-  return reinterpret_cast<Function>(function);
-}
-
+// A product goes on when this or an allocation fails. The runtime's forms would replace the caller's last
+// error.
 inline cudaMemPool_t new_workspace_pool(int device) {
   const auto create = driver_function<PFN_cuMemPoolCreate_v11020>("cuMemPoolCreate");
   CUmemPoolProps properties{};

@@ -1,0 +1,105 @@
+// A product in the library's own tensor-core kernels: what is packed first, how it is cut, and how it is
+// launched.
+#pragma once
+
+#include "../launch/driver.cuh"
+#include "../launch/launcher.cuh"
+#include "hopper_kernel.cuh"
+#include "panels.cuh"
+#include "tensor_choice.cuh"
+#include "warp_kernel.cuh"
+
+namespace wl::detail {
+
+// For an aligned operand. Past its edges, a box gets zeros.
+inline bool describe_boxes(CUtensorMap& map, const line_matrix& x, index_t batches, int lines) {
+  static const auto encode = driver_function<PFN_cuTensorMapEncodeTiled_v12000>("cuTensorMapEncodeTiled");
+  const bool repeats = x.batch_pitch == 0;
+  const cuuint64_t extents[] = {static_cast<u64>(x.whole.length), static_cast<u64>(x.whole.lines),
+                                repeats ? 1 : static_cast<u64>(batches)};
+  const cuuint64_t pitches[] = {static_cast<u64>(x.whole.pitch),
+                                static_cast<u64>(repeats ? x.whole.pitch : x.batch_pitch)};
+  const cuuint32_t box[] = {box_side, static_cast<u32>(lines), 1}, steps[] = {1, 1, 1};
+  return encode != nullptr &&
+         encode(&map, CU_TENSOR_MAP_DATA_TYPE_UINT16, 3, reinterpret_cast<void*>(x.whole.first), extents,
+                pitches, box, steps, CU_TENSOR_MAP_INTERLEAVE_NONE, CU_TENSOR_MAP_SWIZZLE_128B,
+                CU_TENSOR_MAP_L2_PROMOTION_L2_128B, CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE) == CUDA_SUCCESS;
+}
+
+namespace {  // Each unit has its own: see launch/launcher.cuh.
+
+// What this unit has for the current device.
+template <class T, class Epilogue>
+tensor_cores available_tensor_cores() {
+  if (attributes_of<warp_kernel<T, Epilogue>>().ptxVersion < 80) return tensor_cores::none;
+  const bool has_hopper =
+      attributes_of<hopper_kernel<T, 64, Epilogue>>().maxThreadsPerBlock == hopper_shape<T, 64>::threads;
+  return has_hopper ? tensor_cores::warpgroups : tensor_cores::warps;
+}
+
+template <class T, class Epilogue>
+struct tensor_plan {
+  product whole;
+  tensor_method method;
+  u64 bias;
+  const Epilogue& epilogue;
+
+  index_t workspace_bytes() const { return method.workspace_bytes(whole); }
+
+  bool run(u64 workspace, stream_launcher& launcher) const {
+    scratch space(workspace);
+    const product p = method.packed(whole, space);
+    packing jobs;
+    const bool turns_a = p.a.transposed != whole.a.transposed;
+    if (turns_a && !copy_matrices<T>(p.a, whole.a, 1, launcher)) return false;
+    if (method.packs_a && !turns_a) jobs.add(p.a, whole.a, p.a.stride == 0 ? 1 : p.batches, half_bytes);
+    if (method.packs_b) jobs.add(p.b, whole.b, p.b.stride == 0 ? 1 : p.batches, half_bytes);
+    const u64 partials = workspace + space.bytes();
+    return (jobs.blocks() == 0 || launcher.launch(jobs)) &&
+           multiply({p, method.cut, bias, partials, clusters_at_once(launcher)}, launcher) &&
+           (method.cut.splits == 1 ||
+            launcher.launch(sum_of_parts<T, Epilogue>(p, method.cut.splits, partials, bias, epilogue)));
+  }
+
+  int clusters_at_once(const stream_launcher& launcher) const {
+    return std::max(launcher.profile().multiprocessors / method.cut.cluster, 1);
+  }
+
+  bool multiply(const tiled_product& p, stream_launcher& launcher) const {
+    if (method.cores == tensor_cores::warps) {
+      return launcher.start<warp_kernel<T, Epilogue>>(
+          warp_arguments<Epilogue>{p, epilogue}, {p.count(), warp_shape::threads, warp_shape::shared_bytes});
+    }
+    switch (method.cut.columns) {
+      case 64:
+        return multiply_on_hopper<64>(p, launcher);
+      case 128:
+        return multiply_on_hopper<128>(p, launcher);
+      case 192:
+        return multiply_on_hopper<192>(p, launcher);
+      default:
+        return multiply_on_hopper<256>(p, launcher);
+    }
+  }
+
+  template <int Columns>
+  bool multiply_on_hopper(const tiled_product& p, stream_launcher& launcher) const {
+    using shape = hopper_shape<T, Columns>;
+    hopper_arguments<Epilogue> given{{}, {}, p, epilogue};
+    bool are_described = describe_boxes(given.right, p.right, whole.batches,
+                                        box_lines(p.right, Columns, static_cast<int>(p.cluster)));
+    for (int residue = 0; residue < method.cut.period && p.left.is_aligned; ++residue)
+      are_described &= describe_boxes(given.left[residue], p.left.peeled(residue, method.cut.period),
+                                      whole.batches, box_lines(p.left, shape::rows, 1));
+    if (!are_described) {
+      launcher.status = cudaErrorNotSupported;
+      return false;
+    }
+    const u32 clusters = std::min(p.count(), static_cast<u32>(clusters_at_once(launcher)));
+    return launcher.start<hopper_kernel<T, Columns, Epilogue>>(
+        given, {clusters * p.cluster, shape::threads, shape::shared_bytes, p.cluster});
+  }
+};
+
+}  // namespace
+}  // namespace wl::detail
