@@ -4,12 +4,16 @@ execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
                 OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
 find_package(nanobind CONFIG REQUIRED)
 
-add_library(wideload_operations STATIC core/operations.cu)
-set_target_properties(wideload_operations PROPERTIES POSITION_INDEPENDENT_CODE ON CUDA_VISIBILITY_PRESET hidden)
-target_link_libraries(wideload_operations PRIVATE wideload::gemm wideload_warnings CUDA::cudart_static)
+add_library(wideload_moves STATIC core/conversions.cu core/copies.cu)
+add_library(wideload_products STATIC core/products.cu)
+wideload_use_gemm(wideload_products OPTIONS_ONLY) # The module calls the cuBLAS that the framework has loaded.
+foreach(library wideload_moves wideload_products)
+  set_target_properties(${library} PROPERTIES POSITION_INDEPENDENT_CODE ON CUDA_VISIBILITY_PRESET hidden)
+  target_link_libraries(${library} PUBLIC wideload::wideload PRIVATE wideload_warnings CUDA::cudart_static)
+endforeach()
 
 nanobind_add_module(_core STABLE_ABI NB_SUPPRESS_WARNINGS core/module.cpp)
-target_link_libraries(_core PRIVATE wideload_operations wideload_warnings)
+target_link_libraries(_core PRIVATE wideload_products wideload_moves wideload_warnings)
 
 set(in_package COMPONENT python EXCLUDE_FROM_ALL)
 install(DIRECTORY wideload DESTINATION . ${in_package} PATTERN __pycache__ EXCLUDE)
@@ -24,7 +28,7 @@ if(WIDELOAD_TESTS)
   file(GLOB scripts CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/tests/python/test_*.py)
   foreach(script IN LISTS scripts)
     get_filename_component(stem ${script} NAME_WE)
-    add_test(NAME python_${stem} COMMAND Python::Interpreter -m pytest -q -p no:cacheprovider ${script})
+    add_test(NAME python_${stem} COMMAND Python::Interpreter -m pytest -q -rs -p no:cacheprovider ${script})
     # pytest exits with 5 where a whole file is skipped.
     set_tests_properties(python_${stem} PROPERTIES FIXTURES_REQUIRED python_package SKIP_RETURN_CODE 5
       ENVIRONMENT_MODIFICATION "PYTHONPATH=set:${site};PATH=path_list_append:${PROJECT_BINARY_DIR}")

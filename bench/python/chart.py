@@ -1,12 +1,35 @@
-"""Draws the README's chart from the output of beside_pytorch.py."""
+"""Draws the README's chart from the output of beside_peers.py, and prints each group's figures."""
 
 import argparse
+import csv
 from pathlib import Path
+from statistics import geometric_mean
 
 import matplotlib.pyplot as plt
 
-COLOURS = {"PyTorch": "#a9b0b8", "padded by hand": "#e3b667", "Wideload": "#1f6feb"}
-PANELS = {"copy": ("Copies of 1 GiB, % of an aligned copy", 100), "matmul": ("bf16 products, TFLOP/s", 1)}
+COLOURS = {"PyTorch": "#a9b0b8", "torch.compile": "#e3a037", "XLA": "#3f9b57", "Wideload": "#1f6feb"}
+PANELS = {
+    "Permutations, % of an aligned copy": ("permute", "ttc"),
+    "Cat, gather and convert": ("cat", "gather", "convert"),
+    "Odd bf16 products, % of aligned cuBLAS": ("product",),
+}
+Speeds = dict[str, float]
+
+
+def best_peer(case: Speeds) -> float:
+    return max(speed for who, speed in case.items() if who != "Wideload")
+
+
+def print_summary(group: str, cases: list[Speeds]) -> None:
+    ours = [case["Wideload"] for case in cases]
+    figures = (
+        geometric_mean(ours),
+        min(ours),
+        geometric_mean(case["PyTorch"] for case in cases),
+        geometric_mean(map(best_peer, cases)),
+        min(case["Wideload"] / best_peer(case) for case in cases),
+    )
+    print(group, len(cases), *(f"{figure:.2f}" for figure in figures), sep="\t")
 
 
 def main() -> None:
@@ -15,25 +38,28 @@ def main() -> None:
     parser.add_argument("image", type=Path)
     arguments = parser.parse_args()
     card, *lines = arguments.results.read_text(encoding="utf-8-sig").splitlines()
-    rows = [line.split("\t") for line in lines]
+    groups: dict[str, list[Speeds]] = {}
+    for row in csv.DictReader(lines, delimiter="\t"):
+        speeds = {who: float(row[who]) for who in COLOURS if row[who]}
+        groups.setdefault(row["case"].split(".")[0], []).append(speeds)
+    print("group\tcases\tmean\tleast\tPyTorch\tbest peer\tleast share of it")
+    for group, cases in groups.items():
+        print_summary(group, cases)
 
     plt.rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "wideload", "font.size": 9})
-    figure, axes = plt.subplots(1, 2, figsize=(10, 4.2), layout="constrained")
-    for panel, (group, (title, scale)) in zip(axes, PANELS.items(), strict=True):
-        values = {(case, who): float(value) * scale for kind, case, who, value, _ in rows if kind == group}
-        cases = list(dict.fromkeys(case for case, _ in values))
-        contenders = [who for who in COLOURS if (cases[0], who) in values]
-        height = 0.8 / len(contenders)
-        for i, who in enumerate(contenders):
-            places = [place - 0.4 + (i + 0.5) * height for place in range(len(cases))]
-            bars = panel.barh(
-                places, [values[case, who] for case in cases], height, color=COLOURS[who], label=who
-            )
-            panel.bar_label(bars, fmt="%.0f", padding=2, fontsize=8)
-        panel.set_yticks(range(len(cases)), cases)
-        panel.set(title=title, xticks=[], ylim=(len(cases) - 0.5, -0.5))
-        panel.spines[["top", "right", "bottom"]].set_visible(False)
-    axes[1].legend(frameon=False, loc="upper right")
+    figure, axes = plt.subplots(
+        1, 3, figsize=(10, 3.6), layout="constrained", sharey=True, width_ratios=(5, 2, 4)
+    )
+    for panel, (title, names) in zip(axes, PANELS.items(), strict=True):
+        cases = sorted((case for name in names for case in groups[name]), key=best_peer)
+        for who, colour in COLOURS.items():
+            places = [place for place, case in enumerate(cases) if who in case]
+            panel.scatter(places, [100 * cases[place][who] for place in places], 12, colour, label=who)
+        panel.axhline(100, color="#d0d4d9", linewidth=0.8, zorder=0)
+        panel.set(title=title, xticks=[], xlabel=f"{len(cases)} shapes, by the fastest peer's speed")
+        panel.spines[["top", "right"]].set_visible(False)
+    axes[0].set_ylim(bottom=0)
+    figure.legend(*axes[0].get_legend_handles_labels(), loc="outside upper center", ncols=4, frameon=False)
     figure.supxlabel(card.lstrip("# "), fontsize=8)
     figure.savefig(arguments.image, metadata={"Date": None})
 

@@ -1,6 +1,12 @@
-// wideload._core: takes DLPack capsules whose shapes, types and devices the Python side has checked.
+// wideload._core: takes arrays whose shapes, types and devices the Python side has checked. An array is a
+// Layout of _layout.py, and a queue is a device and a stream.
 #include <nanobind/nanobind.h>
-#include <nanobind/ndarray.h>
+#include <nanobind/stl/function.h>
+#include <nanobind/stl/pair.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/string_view.h>
+
+#include <stdexcept>
 
 #include "operations.h"
 
@@ -8,37 +14,63 @@ namespace {
 
 namespace nb = nanobind;
 namespace wp = wideload::python;
-using tensor = nb::ndarray<nb::ro>;
+using wl::index_t;
 
-wp::array as_array(const tensor& t) {
-  return {static_cast<char*>(const_cast<void*>(t.data())),
-          t.dtype().bits * t.dtype().lanes / 8,
-          {t.shape_ptr(), t.shape_ptr() + t.ndim()},
-          {t.stride_ptr(), t.stride_ptr() + t.ndim()}};
-}
-
-void copy(const tensor& dst, const tensor& src, std::uintptr_t stream) {
-  wp::copy(as_array(dst), as_array(src), {dst.device_id(), stream});
-}
-
-void matmul(const tensor& out, const tensor& a, const tensor& b, bool tf32, std::uintptr_t stream,
-            const nb::callable& allocate) {
-  wp::arithmetic kind = tf32 ? wp::arithmetic::tf32 : wp::arithmetic::f32;
-  if (out.dtype().bits == 16) {
-    const bool is_bfloat = out.dtype().code == static_cast<std::uint8_t>(nb::dlpack::dtype_code::Bfloat);
-    kind = is_bfloat ? wp::arithmetic::bf16 : wp::arithmetic::f16;
+wl::dynamic_view as_view(const nb::tuple& layout) {
+  const auto extents = nb::borrow<nb::tuple>(layout[2]), strides = nb::borrow<nb::tuple>(layout[3]);
+  const auto stride_bytes = nb::cast<index_t>(layout[4]);
+  if (extents.size() > wl::dynamic_view::max_rank)
+    throw std::invalid_argument("an array has more than 32 dimensions");
+  wl::dynamic_view view(reinterpret_cast<void*>(nb::cast<std::uintptr_t>(layout[0])),
+                        nb::cast<std::size_t>(layout[1]));
+  for (std::size_t d = 0; d < extents.size(); ++d) {
+    const auto extent = nb::cast<index_t>(extents[d]);
+    // A dimension that is never stepped along may have any stride.
+    view.append(extent, extent > 1 ? nb::cast<index_t>(strides[d]) * stride_bytes : 0);
   }
-  tensor workspace;
-  wp::matmul(as_array(out), as_array(a), as_array(b), kind, {out.device_id(), stream},
-             [&](std::size_t bytes) {
-               workspace = nb::cast<tensor>(allocate(bytes));
-               return as_array(workspace).data;
-             });
+  return view;
+}
+
+using queue_pair = std::pair<int, std::uintptr_t>;
+
+wp::queue as_queue(const queue_pair& on) { return {on.first, on.second}; }
+
+void copy(const nb::tuple& dst, const nb::tuple& src, const queue_pair& on) {
+  wp::copy(as_view(dst), as_view(src), as_queue(on));
+}
+
+void copy_batch(const nb::list& layouts, const queue_pair& on) {
+  std::vector<std::pair<wl::dynamic_view, wl::dynamic_view>> pairs;
+  pairs.reserve(layouts.size());
+  for (const nb::handle pair : layouts) {
+    const auto [dst, src] = nb::cast<std::pair<nb::tuple, nb::tuple>>(pair);
+    pairs.emplace_back(as_view(dst), as_view(src));
+  }
+  wp::copy_batch(pairs, as_queue(on));
+}
+
+void gather(const nb::tuple& dst, const nb::tuple& src, const nb::tuple& indices, const queue_pair& on) {
+  wp::gather(as_view(dst), as_view(src), as_view(indices), as_queue(on));
+}
+
+bool convert(const nb::tuple& dst, wp::type_name to, const nb::tuple& src, wp::type_name from,
+             const queue_pair& on) {
+  return wp::convert(as_view(dst), to, as_view(src), from, as_queue(on));
+}
+
+bool matmul(const nb::tuple& out, const nb::tuple& a, const nb::tuple& b, std::uintptr_t bias,
+            wp::type_name type, bool tf32, const queue_pair& on,
+            const std::function<std::uintptr_t(std::size_t)>& allocate) {
+  return wp::matmul(as_view(out), as_view(a), as_view(b), bias, type, tf32, as_queue(on), allocate);
 }
 
 }  // namespace
 
 NB_MODULE(_core, module) {
   module.def("copy", copy);
+  module.def("copy_batch", copy_batch);
+  module.def("gather", gather);
+  module.def("convert", convert);
+  module.def("use_cublas", wp::use_cublas);
   module.def("matmul", matmul);
 }

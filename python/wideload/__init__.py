@@ -2,7 +2,7 @@
 
 from wideload._check import CheckError, Finding, Report, check
 from wideload._command import include_dir
-from wideload._functions import cat, contiguous, copy, matmul, pad
+from wideload._functions import cat, contiguous, copy, matmul, pad, take
 
 __all__ = [
     "CheckError",
@@ -15,4 +15,5 @@ __all__ = [
     "include_dir",
     "matmul",
     "pad",
+    "take",
 ]

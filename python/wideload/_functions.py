@@ -1,51 +1,41 @@
-"""The functions on arrays. Tensors that autograd or torch.compile follows go through operators."""
+"""The functions on arrays. Each chooses who does the work: the kernels, an operator around them that autograd
+and torch.compile can follow, or PyTorch itself."""
 
 import sys
 from collections.abc import Sequence
 from typing import Any, TypeVar
 
 from wideload import _operations, _shapes
-from wideload._frameworks import framework_of, is_tensor
+from wideload._frameworks import is_tensor
 
 Array = TypeVar("Array")
-
-
-def _needs_gradient(*arrays: Any) -> bool:
-    tensors = [x for x in arrays if is_tensor(x)]
-    if not tensors:
-        return False
-    torch = sys.modules["torch"]
-    if any(torch.autograd.forward_ad.unpack_dual(x).tangent is not None for x in tensors):
-        raise NotImplementedError("wideload has no forward-mode derivatives: use PyTorch's own function here")
-    return torch.is_grad_enabled() and any(x.requires_grad for x in tensors)
 
 
 def _backend(*arrays: Any) -> Any:
     if not all(is_tensor(x) for x in arrays):
         return _operations
-    if sys.modules["torch"].compiler.is_compiling() or _needs_gradient(*arrays):
-        from wideload import _torch_operators
+    import wideload._torch_state as state
 
-        return _torch_operators
+    if not state.are_plain(*arrays):
+        import wideload._torch_own as own
+
+        return own
+    if sys.modules["torch"].compiler.is_compiling() or state.needs_gradient(*arrays):
+        import wideload._torch_operators as operators
+
+        return operators
     return _operations
 
 
 def copy(dst: Array, src: Array) -> None:
-    """Writes `src` into `dst`, which has the same shape and type and any strides."""
-    backend = _backend(dst, src)
-    if backend is not _operations and _needs_gradient(dst, src):
-        raise RuntimeError("copy writes in place and records no gradient: use contiguous, or torch.no_grad()")
-    backend.copy(dst, src)
+    """Writes `src` into `dst`, which has the same shape, and any strides and element type."""
+    _backend(dst, src).copy(dst, src)
 
 
 def contiguous(x: Array) -> Array:
     """`x` with its last dimension contiguous and no gaps: itself if it is so already, or else a copy."""
-    backend = _backend(x)
-    if backend is _operations:
-        is_packed = framework_of({"x": x}).is_contiguous(x)
-    else:
-        is_packed = x.is_cuda and x.is_contiguous()  # type: ignore[attr-defined]
-    return x if is_packed else backend.packed_copy(x)
+    result: Array = _backend(x).contiguous(x)
+    return result
 
 
 def cat(arrays: Sequence[Array], axis: int = 0) -> Array:
@@ -63,7 +53,29 @@ def pad(x: Array, widths: Sequence[tuple[int, int]], value: float = 0) -> Array:
     return result
 
 
-def matmul(a: Array, b: Array, *, tf32: bool = False) -> Array:
-    """`a @ b` in float16, bfloat16 or float32, summed in float32. `tf32` lets float32 use tensor cores."""
-    result: Array = _backend(a, b).matmul(a, b, tf32)
+def take(x: Array, indices: Any, axis: int = 0) -> Array:
+    """As numpy.take: the slices of `x` along `axis` that `indices` name. Negative ones count from the end."""
+    if str(getattr(indices, "dtype", "")).removeprefix("torch.") not in ("int32", "int64"):
+        found = getattr(indices, "dtype", type(indices).__name__)
+        raise TypeError(f"indices is of type {found}: give an array of int32 or int64 on the GPU")
+    result: Array = _backend(x, indices).take(x, indices, axis)
     return result
+
+
+def matmul(a: Array, b: Array, *, tf32: bool | None = None) -> Array:
+    """`a @ b` in float16, bfloat16 or float32, summed in float32.
+
+    `tf32` lets float32 use tensor cores. If it is None, tensors follow PyTorch's setting.
+    """
+    backend = _backend(a, b)
+    if is_tensor(a) and is_tensor(b):
+        a, b = _lowered(a), _lowered(b)
+    result: Array = backend.matmul(a, b, tf32)
+    return result
+
+
+def _lowered(x: Any) -> Any:
+    import wideload._torch_state as state
+
+    dtype = state.autocast_type(x)
+    return x if dtype == x.dtype else x.to(dtype)

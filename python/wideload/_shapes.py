@@ -6,11 +6,25 @@ from itertools import zip_longest
 Shape = Sequence[int]
 
 
+def require_equal(dst: Shape, src: Shape) -> None:
+    if dst != src:
+        raise ValueError(f"dst has shape {tuple(dst)} and src has {tuple(src)}: they must be equal")
+
+
+def _from_start(axis: int, shape: Shape) -> int:
+    if not -len(shape) <= axis < len(shape):
+        raise ValueError(f"axis {axis} is outside arrays of {len(shape)} dimensions")
+    return axis % len(shape)
+
+
+def taken(shape: Shape, indices: Shape, axis: int) -> list[int]:
+    axis = _from_start(axis, shape)
+    return [*shape[:axis], *indices, *shape[axis + 1 :]]
+
+
 def concatenated(shapes: Sequence[Shape], axis: int) -> list[int]:
     first = list(shapes[0])
-    if not -len(first) <= axis < len(first):
-        raise ValueError(f"axis {axis} is outside arrays of {len(first)} dimensions")
-    axis %= len(first)
+    axis = _from_start(axis, first)
     for i, shape in enumerate(shapes):
         if len(shape) != len(first) or any(shape[d] != first[d] for d in range(len(first)) if d != axis):
             raise ValueError(

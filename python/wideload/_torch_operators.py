@@ -7,12 +7,18 @@ from torch import Tensor
 from torch.library import custom_op
 from torch.types import Number
 
-from wideload import _operations, _shapes
+from wideload import _operations, _shapes, _torch_own, _torch_state
 
 
 @custom_op("wideload::copy", mutates_args=["dst"])
-def copy(dst: Tensor, src: Tensor) -> None:
+def _copy(dst: Tensor, src: Tensor) -> None:
     _operations.copy(dst, src)
+
+
+def copy(dst: Tensor, src: Tensor) -> None:
+    if _torch_state.needs_gradient(dst, src):
+        raise RuntimeError("copy writes in place and records no gradient: use contiguous, or torch.no_grad()")
+    _copy(dst, src)
 
 
 @custom_op("wideload::packed_copy", mutates_args=())
@@ -22,6 +28,10 @@ def packed_copy(x: Tensor) -> Tensor:
 
 packed_copy.register_fake(lambda x: x.new_empty(x.shape))
 packed_copy.register_autograd(lambda _, gradient: gradient)
+
+
+def contiguous(x: Tensor) -> Tensor:
+    return x if x.is_cuda and x.is_contiguous() else packed_copy(x)
 
 
 @custom_op("wideload::cat", mutates_args=())
@@ -58,12 +68,32 @@ pad.register_autograd(
 )
 
 
+@custom_op("wideload::take", mutates_args=())
+def take(x: Tensor, indices: Tensor, axis: int) -> Tensor:
+    return _operations.take(x, indices, axis)
+
+
+def _remember_take(ctx: Any, inputs: tuple[Tensor, Tensor, int], output: Tensor) -> None:
+    x, indices, axis = inputs
+    ctx.shape, ctx.axis = x.shape, axis % x.ndim
+    ctx.save_for_backward(indices)
+
+
+def _take_gradient(ctx: Any, gradient: Tensor) -> tuple[Tensor, None, None]:
+    flat = ctx.saved_tensors[0].reshape(-1)
+    rows = gradient.reshape(_shapes.taken(ctx.shape, flat.shape, ctx.axis))
+    from_start = torch.where(flat < 0, flat + ctx.shape[ctx.axis], flat)
+    return gradient.new_zeros(ctx.shape).index_add(ctx.axis, from_start, rows), None, None
+
+
+take.register_fake(lambda x, indices, axis: x.new_empty(_shapes.taken(x.shape, indices.shape, axis)))
+take.register_autograd(_take_gradient, setup_context=_remember_take)
+
+
 @custom_op("wideload::matmul", mutates_args=())
-def matmul(a: Tensor, b: Tensor, tf32: bool | None) -> Tensor:
-    """With `tf32` None, PyTorch's own setting decides."""
-    return _operations.matmul(
-        a, b, torch.backends.cuda.matmul.fp32_precision == "tf32" if tf32 is None else tf32
-    )
+def matmul(a: Tensor, b: Tensor, tf32: bool | None, bias: Tensor | None = None) -> Tensor:
+    """With `tf32` None, PyTorch's own setting decides. A bias is for two matrices."""
+    return _operations.matmul(a, b, tf32, None if bias is None else bias.contiguous())
 
 
 def as_operand(x: Tensor) -> Tensor:
@@ -73,26 +103,32 @@ def as_operand(x: Tensor) -> Tensor:
     return x if x.is_contiguous() or (x.dim() <= 3 and (by_rows or by_columns)) else packed_copy(x)
 
 
-def _remember_matmul(ctx: Any, inputs: tuple[Tensor, Tensor, bool | None], output: Tensor) -> None:
-    a, b, ctx.tf32 = inputs
+def _remember_matmul(
+    ctx: Any, inputs: tuple[Tensor, Tensor, bool | None, Tensor | None], output: Tensor
+) -> None:
+    a, b, ctx.tf32, _ = inputs
     ctx.save_for_backward(a, b)
 
 
-def _matmul_gradients(ctx: Any, gradient: Tensor) -> tuple[Tensor | None, Tensor | None, None]:
+def _matmul_gradients(ctx: Any, gradient: Tensor) -> tuple[Tensor | None, ...]:
     a, b = ctx.saved_tensors
-    gradient = as_operand(gradient)
+    # The backward pass alone may be transformed, as in a batch of vector-Jacobian products.
+    multiply = _torch_own.matmul if _torch_state.is_transformed() else matmul
+    if multiply is matmul:
+        gradient = as_operand(gradient)
 
     # A gradient is laid out as its operand is, so that accumulating it needs no transpose.
     def product_like(operand: Tensor, x: Tensor, y: Tensor) -> Tensor:
-        result = matmul(y.mT, x.mT, ctx.tf32).mT if operand.stride(-1) != 1 else matmul(x, y, ctx.tf32)
+        result = multiply(y.mT, x.mT, ctx.tf32).mT if operand.stride(-1) != 1 else multiply(x, y, ctx.tf32)
         return result.sum_to_size(operand.shape)
 
     return (
         product_like(a, gradient, b.mT) if ctx.needs_input_grad[0] else None,
         product_like(b, a.mT, gradient) if ctx.needs_input_grad[1] else None,
         None,
-    )
+        gradient.sum(0) if any(ctx.needs_input_grad[3:]) else None,
+    )[: len(ctx.needs_input_grad)]
 
 
-matmul.register_fake(lambda a, b, tf32: a.new_empty(_shapes.multiplied(a.shape, b.shape)))
+matmul.register_fake(lambda a, b, tf32, bias=None: a.new_empty(_shapes.multiplied(a.shape, b.shape)))
 matmul.register_autograd(_matmul_gradients, setup_context=_remember_matmul)

@@ -18,8 +18,21 @@ def test_functions_on_a_stream_of_their_own():
         widths = [(1, 0), (2, 3)]
         assert cupy.array_equal(wideload.pad(view, widths, 5), cupy.pad(view, widths, constant_values=5))
         assert cupy.allclose(wideload.matmul(x.T, x), x.T.astype(float) @ x.astype(float), rtol=2e-3)
+        rows = cupy.array([[5, -1], [0, 5]])
+        assert cupy.array_equal(wideload.take(view, rows, 1), cupy.take(view, rows, 1))
+        for dtype in ("float32", "int16"):
+            converted = cupy.empty(view.shape, dtype)[:, ::-1]
+            wideload.copy(converted, view * 100)
+            assert cupy.array_equal(converted, (view * 100).astype(dtype))
         wideload.copy(x[:, :400], x[:, 400:800])
         assert cupy.array_equal(x[:, :400], x[:, 400:800])
+
+
+@pytest.mark.parametrize("dtype", ["uint8", "float16", "float64", "complex128"])
+def test_negative_strides(dtype):
+    x = cupy.arange(7 * 11 * 13).reshape(7, 11, 13).astype(dtype)
+    for view in (x[::-1], x[:, ::-2, ::-3], x[::-1, ::-1, ::-1].T):
+        assert cupy.array_equal(wideload.contiguous(view), view)
 
 
 def test_check_takes_kernels_and_modules():

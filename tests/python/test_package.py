@@ -8,6 +8,7 @@ import pytest
 
 import wideload
 from wideload import _operations, _shapes
+from wideload._layout import Layout
 
 STORE = """extern "C" __global__ void store(float* c, int at) {
   *reinterpret_cast<float4*>(c + at) = {};  // naïve
@@ -33,9 +34,18 @@ def test_import_loads_no_framework_and_no_extension():
     )
 
 
-def test_extension_loads_without_a_gpu():
+def test_extension_loads_without_a_gpu_or_a_cublas():
+    program = "import wideload._core; assert 'cublas' not in open('/proc/self/maps').read()"
+    subprocess.run([sys.executable, "-c", program], check=True)
     with pytest.raises(TypeError, match="incompatible"):
         _operations._extension().copy(None, None, 0)
+
+
+def test_layouts_are_sliced_as_arrays_are():
+    layout = Layout(1000, 2, (3, 4, 5), (20, 5, -1), 2)
+    assert layout.narrowed(2, 1, 3) == (998, 2, (3, 4, 3), (20, 5, -1), 2)
+    assert layout.with_first(1) == (1000, 2, (4, 3, 5), (5, 20, -1), 2)
+    assert layout.repeated((7, 8)) == (1000, 2, (7, 8), (0, 0), 2)
 
 
 def test_command_runs_as_a_module():
@@ -83,6 +93,7 @@ def test_functions_name_what_is_no_array():
 def test_shapes():
     assert _shapes.multiplied((5, 1, 2, 3), (7, 3, 4)) == [5, 7, 2, 4]
     assert _shapes.concatenated([(2, 3), (2, 0), (2, 4)], -1) == [2, 7]
+    assert _shapes.taken((2, 3, 4), (5, 6), -2) == [2, 5, 6, 4]
     assert _shapes.padded((2, 3), *_shapes.split_widths([(1, 0), (2, 3)], 2)) == [3, 8]
 
 
