@@ -36,13 +36,19 @@ struct lane_mapper {
     if constexpr (takes_elements<Function, lane_of<First>, lane_of<Rest>...>()) {
       using result = result_of<Function, lane_of<First>, lane_of<Rest>...>;
       auto results = copy_bits<vec<result, lanes_of<First>>>(u8{});
-      WL_UNROLL
-      for (int i = 0; i < lanes_of<First>; ++i)
-        results[i] = function(vec_of<First>(first)[i], vec_of<Rest>(rest)[i]...);
+      fill(results, vec_of<First>(first), vec_of<Rest>(rest)...);
       return results;
     } else {
       return first;
     }
+  }
+
+  // Apart, because nvcc's host pass compiles a function that returns `auto` even where only a kernel calls
+  // it, and would refuse the kernel's lambda.
+  template <class Results, class... Inputs>
+  WL_HOST_DEVICE void fill(Results& results, const Inputs&... inputs) const {
+    WL_UNROLL
+    for (int i = 0; i < lanes_of<Results>; ++i) results[i] = function(inputs[i]...);
   }
 };
 

@@ -142,7 +142,7 @@ WL_HOST_DEVICE auto load_fragment(const Group& group, From from, index_t count, 
                 "a fragment's capacity is what one thread holds: divide the longest row by the group's size");
   const auto source = detail::source_at<Hints...>(from);
   using deal = detail::deal_for<Group, typename decltype(source)::element, Capacity>;
-  WL_EXPECT(count <= index_t{Capacity} * static_cast<index_t>(group.size()),
+  WL_EXPECT(count <= index_t{Capacity} * detail::group_member<index_t>(group).threads,
             "the row is longer than the fragment: raise its capacity, or use a larger group");
   return detail::load_dealt(deal(group, source, count), source);
 }

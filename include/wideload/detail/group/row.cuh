@@ -137,7 +137,8 @@ class row {
     const u32 share = rows * width * sizeof(U) / blocks;
     const address first = address_in<space::global>(matrix + (index + ahead_) * width) +
                           (Form == row_form::cluster ? block_in_cluster() * share : 0);
-    if (share >= chunk_bytes) prefetch_chunks(start_of_chunk(first + chunk_bytes - 1), share & -chunk_bytes);
+    if (share >= chunk_bytes)
+      prefetch_chunks(start_of_chunk(first + chunk_bytes - 1), share / chunk_bytes * chunk_bytes);
   }
 
   template <class U>
