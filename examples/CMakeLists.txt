@@ -2,7 +2,7 @@ file(GLOB sources CONFIGURE_DEPENDS [0-9]*.cu)
 foreach(source IN LISTS sources)
   get_filename_component(stem ${source} NAME_WE)
   wideload_cuda_program(example_${stem} ${source})
-  target_compile_options(example_${stem} PRIVATE --extended-lambda)
+  target_compile_options(example_${stem} PRIVATE --extended-lambda -Xcompiler=-O0) # As plain nvcc builds the host's side.
   if(WIDELOAD_TESTS)
     add_test(NAME example_${stem} COMMAND example_${stem})
     set_tests_properties(example_${stem} PROPERTIES SKIP_RETURN_CODE 77)

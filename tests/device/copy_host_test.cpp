@@ -105,6 +105,17 @@ TEST_F(CopyOnCpu, TilesMatchTheReference) {
   EXPECT_GE(launcher.staged_launches, trials / 2);
 }
 
+TEST_F(CopyOnCpu, KeptPlansServeOtherAddressesAndPhases) {
+  for (int i = 0; i < 30; ++i) {
+    launcher.card = card_for_tiles(generator);
+    copy_case c = generator.next(4000);
+    for (int again = 0; again < 12; ++again) {
+      if (again == 8) std::swap(c.src.phase, c.dst.phase);
+      ASSERT_TRUE(copies(c)) << "trial " << i << ", repeat " << again;
+    }
+  }
+}
+
 TEST_F(CopyOnCpu, ChosenKernelsMatchTheReference) {
   for (int i = 0; i < 30; ++i) ASSERT_TRUE(copies(generator.next(600000)));
 }

@@ -70,11 +70,10 @@ TEST_F(SgemmOnGpu, AMatrixTimesAFewVectors) {
 }
 
 TEST_F(SgemmOnGpu, AppliesTheEpilogueInsideCAlone) {
-  for (const index_t side : {1, 37, 1001, 2021, 2049}) {  // The last leaves thin remainders.
-    const auto p = product_case<float>::any(random, {side, side + 1,
-                                                     side == 2049 ? 301
-                                                     : side == 37 ? 5000
-                                                                  : 19});
+  // The second splits k. The last two leave remainders, of which the first splits it too.
+  for (const auto& [side, k] :
+       {std::pair<index_t, index_t>{1, 19}, {37, 5000}, {1001, 19}, {2021, 19}, {1535, 700}, {2049, 301}}) {
+    const auto p = product_case<float>::any(random, {side, side + 1, k});
     const auto bias = [](index_t i) { return static_cast<float>(i % 7) / 8; };
     std::vector<float> rows(side), columns(side + 1);
     for (index_t i = 0; i < side; ++i) rows[i] = columns[i + 1] = bias(i);

@@ -6,7 +6,7 @@
 #include <set>
 
 #include "copy_case.h"
-#include "wideload/detail/copy/request.cuh"
+#include "wideload/detail/move/copy.cuh"
 
 namespace {
 

@@ -103,8 +103,8 @@ TEST_F(ReductionsOnGpu, GiveEveryThreadTheSameResultInTheOrderOfRanks) {
       cudaLaunchAttribute together{};
       together.id = cudaLaunchAttributeClusterDimension;
       together.val.clusterDim = {4, 1, 1};
-      const cudaLaunchConfig_t config{4,       threads,   0,
-                                      nullptr, &together, attributes.ptxVersion >= 90 ? 1U : 0U};
+      const bool has_cluster = group == cluster && attributes.ptxVersion >= 90;
+      const cudaLaunchConfig_t config{4, threads, 0, nullptr, &together, has_cluster ? 1U : 0U};
       check(cudaLaunchKernelEx(&config, reduce_over, static_cast<kind>(group), out.data()));
       const std::vector<reduced> results = out.to_host();
       for (unsigned first = 0; first < 4 * size; first += results[first].size) {

@@ -140,7 +140,9 @@ WL_HOST_DEVICE constexpr int clamped(index_t count, int most) {
 WL_HOST_DEVICE constexpr bool is_power_of_two(size_t n) { return n != 0 && (n & (n - 1)) == 0; }
 
 WL_HOST_DEVICE constexpr int log2_of(size_t power_of_two) {
-  return power_of_two <= 1 ? 0 : 1 + log2_of(power_of_two / 2);
+  int bits = 0;
+  for (; power_of_two > 1; power_of_two /= 2) ++bits;
+  return bits;
 }
 
 // The greatest power of two that divides both.

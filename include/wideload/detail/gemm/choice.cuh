@@ -1,6 +1,7 @@
 // Chooses between the library's own kernels, cuBLAS on packed copies, and cuBLAS as it is.
 #pragma once
 
+#include "../launch/plan_cache.cuh"
 #include "panels.cuh"
 #include "tensor_choice.cuh"
 
@@ -22,12 +23,21 @@ inline bool packing_pays(const product& p, const panel_plan& plan) {
          static_cast<double>(plan.panels()) * (has_odd_halves(p) ? 1e9 : 3e9) + 160 * plan.moved_bytes();
 }
 
+inline tensor_method best_method(const product& p, index_t budget, tensor_cores cores,
+                                 const device_profile& profile) {
+  plan_key<5 + 3 * 7> key;
+  key.add(profile.multiprocessors, cores, budget, p.batches, p.reads_operands());
+  for (const stored_matrix* x : {&p.a, &p.b, &p.c})
+    key.add(x->data % chunk_bytes, x->rows, x->columns, x->ld, x->stride, x->transposed, x->padded);
+  return cached_plan(key, [&] { return tensor_choice(p, budget, profile).best(cores); });
+}
+
 // Only the library's kernels have a bias or an epilogue, which `needs_own` says.
 inline gemm_choice choose_gemm(const product& p, index_t budget, tensor_cores cores, bool needs_own,
                                const device_profile& profile) {
   budget = std::min(budget, most_workspace_bytes);
   const auto own = [&] {
-    const tensor_method method = tensor_choice(p, budget, profile).best(cores);
+    const tensor_method method = best_method(p, budget, cores, profile);
     return gemm_choice{gemm_choice::own, method, budget, method.workspace_bytes(p)};
   };
   if (needs_own) return own();

@@ -67,12 +67,24 @@ inline constexpr double joining = 1200;            // The parts of a split k.
 inline constexpr double joined_byte = 1.0 / 1000;
 inline constexpr double joined_part = 35;
 
-inline constexpr double cublas_start = 2900;  // In its kernels for 2-byte alignment.
-inline constexpr double cublas_depth = 17;
-inline constexpr double cublas_operation = 1.0 / 280000;
-inline constexpr double cublas_byte = 1.0 / 1500;
-inline constexpr double cublas_even_share = 0.506;  // With 4-byte alignment.
+inline constexpr double cublas_start = 2600;  // In its kernels for 2-byte alignment.
+inline constexpr double cublas_depth = 16;
+inline constexpr double cublas_operation = 1.0 / 140000;
+inline constexpr double cublas_byte = 1.0 / 1400;
+inline constexpr double cublas_even_share = 0.5;  // With 4-byte alignment.
+
+inline constexpr double host_call = 6000;  // With one launch, as in cuBLAS.
+inline constexpr double host_launch = 2500;
+inline constexpr double host_workspace = 2000;
 }  // namespace nanoseconds_for
+
+// A stream of small products waits for the host. A graph does not, so the GPU's time still counts a little.
+inline double beside_host(double on_gpu, int launches) {
+  namespace per = nanoseconds_for;
+  const double on_host =
+      per::host_call + (launches - 1) * per::host_launch + (launches > 1 ? per::host_workspace : 0);
+  return std::max(on_gpu, on_host + on_gpu / 8);
+}
 
 inline double bytes_of(const product& p, const stored_matrix& x) {
   return static_cast<double>(x.rows) * static_cast<double>(x.columns) *
@@ -85,13 +97,15 @@ inline bool has_odd_halves(const product& p) {
                                      (p.a.data | p.b.data | p.c.data) % 4 != 0);
 }
 
-// For a product that its fast kernels do not take. It splits a long k.
+// For a product that its fast kernels do not take. It splits a long k, except in batches.
 inline double nanoseconds_in_cublas(const product& p) {
   namespace per = nanoseconds_for;
   const double work = p.operations() * per::cublas_operation +
                       (bytes_of(p, p.a) + bytes_of(p, p.b) + bytes_of(p, p.c)) * per::cublas_byte;
-  return per::cublas_start + static_cast<double>(std::min<index_t>(p.k(), 512)) * per::cublas_depth +
-         work * (has_odd_halves(p) ? 1 : per::cublas_even_share);
+  const auto depth = static_cast<double>(p.batches > 1 ? p.k() : std::min<index_t>(p.k(), 512));
+  return beside_host(
+      per::cublas_start + depth * per::cublas_depth + work * (has_odd_halves(p) ? 1 : per::cublas_even_share),
+      1);
 }
 
 // Were B itself to start inside a chunk, the tensor copies would read before it.
@@ -151,9 +165,13 @@ class tensor_choice {
     const auto partials = static_cast<double>(partial_sums::bytes_for(p_, cut.splits));
     const double turned = cut.period > 1 && p_.a.transposed ? bytes_of(p_, p_.a) : 0;
     // Memory and the tensor cores overlap, but not perfectly.
-    return per::launch + turned * per::turned_byte + std::max(memory, work) + std::min(memory, work) / 16 +
-           (packed > 0 ? per::packing + packed * per::packed_byte : 0) +
-           (partials > 0 ? per::joining + cut.splits * per::joined_part + partials * per::joined_byte : 0);
+    const double multiplying = std::max(memory, work) + std::min(memory, work) / 16;
+    const double packing =
+        packed > 0 ? per::packing + packed * per::packed_byte + turned * per::turned_byte : 0;
+    const double joining =
+        partials > 0 ? per::joining + cut.splits * per::joined_part + partials * per::joined_byte : 0;
+    return beside_host(per::launch + packing + multiplying + joining,
+                       1 + (packed > 0 ? 1 : 0) + (partials > 0 ? 1 : 0));
   }
 
  private:

@@ -33,11 +33,13 @@ struct partial_sums {
   }
 };
 
-// Adds them in one order, so that every run gives the same result. C has fewer than 2^31 elements.
+// Adds them in one order, so that every run gives the same result. C has fewer than 2^31 elements, and
+// to the epilogue its corner is at (top, left).
 template <class T, class Epilogue>
 class sum_of_parts {
  public:
-  sum_of_parts(const product& p, int splits, u64 workspace, u64 bias, const Epilogue& epilogue)
+  sum_of_parts(const product& p, int splits, u64 workspace, u64 bias, const Epilogue& epilogue,
+               index_t top = 0, index_t left = 0)
       : parts_(partial_sums::shaped_for(p, workspace)),
         splits_(splits),
         c_(reinterpret_cast<T*>(p.c.data)),
@@ -49,6 +51,8 @@ class sum_of_parts {
         rows_(p.m()),
         columns_(p.n()),
         elements_(static_cast<u32>(p.m() * p.n() * p.batches)),
+        top_(top),
+        left_(left),
         epilogue_(epilogue) {}
 
   u32 blocks() const { return static_cast<u32>(divide_up(elements_, block_threads)); }
@@ -73,7 +77,7 @@ class sum_of_parts {
     sum *= alpha_;
     if (beta_ != 0) sum += beta_ * convert_lane<float>(element);
     if (bias_ != nullptr) sum += convert_lane<float>(bias_[row]);
-    element = convert_lane<T>(static_cast<float>(epilogue_(sum, index_t{row}, index_t{column})));
+    element = convert_lane<T>(static_cast<float>(epilogue_(sum, top_ + row, left_ + column)));
   }
 
  private:
@@ -87,6 +91,7 @@ class sum_of_parts {
   float beta_;
   divisor rows_, columns_;
   u32 elements_;
+  index_t top_, left_;
   Epilogue epilogue_;
 };
 

@@ -32,7 +32,7 @@ struct row_plan {
     if (is_odd && width <= 6 * lanes) {
       form = row_form::staged;
       while (staged_elements << threads_log2 < width) ++threads_log2;
-    } else if (threads <= warp_threads / 2) {
+    } else if (vectors <= 3 * warp_threads) {  // Blocks of one such row could not be started fast enough.
       // Two neighbours write a whole sector.
       const index_t fewest = is_odd ? fewest_odd_lanes : 2;
       while (1 << threads_log2 < greatest(threads, fewest)) ++threads_log2;

@@ -2,6 +2,9 @@
 // the one that cost.cuh finds cheapest. A launcher runs it: on a stream for users, on the CPU for tests.
 #pragma once
 
+#include <optional>
+
+#include "../launch/plan_cache.cuh"
 #include "elements.cuh"
 #include "stencil.cuh"
 #include "tile_search.cuh"
@@ -9,6 +12,27 @@
 #include "vectors.cuh"
 
 namespace wl::detail {
+
+// `other_cost` follows from the rest.
+template <class Job, int Operands>
+auto tiles_cheaper_than(float other_cost, const strided_layout<Operands>& layout,
+                        const device_profile& profile) {
+  plan_key<(1 + Operands) * (max_rank + 1)> key;
+  key.add(profile.device);
+  for (const u64 origin : layout.origin) key.add(origin % group_bytes);
+  for (const strided_dimension<Operands>& d : layout) {
+    key.add(d.extent);
+    for (const index_t stride : d.stride) key.add(stride);
+  }
+  auto plan = cached_plan(key, [&]() -> std::optional<tile_plan<Job::inputs>> {
+    constexpr tile_output output = tile_output_of<Job>();
+    const auto best = tile_search<Job::inputs>(layout, output, profile).best();
+    if (!(best.total < other_cost)) return std::nullopt;
+    return tile_move<Job>::with_swizzles({layout, best.shape, best.segments, output, profile});
+  });
+  if (plan) plan->take_addresses(layout);
+  return plan;
+}
 
 template <class Job, int Operands, class Launcher>
 bool launch_part(const strided_layout<Operands>& layout, const Job& job, Launcher& launcher) {
@@ -41,12 +65,8 @@ bool launch_part(const strided_layout<Operands>& layout, const Job& job, Launche
   if constexpr (Job::inputs > 0 && !Job::looks_up) {
     const bool is_small = layout.elements() * size <= profile.launch_bound();
     if (!has_wide_rows && !is_small && is_aligned) {
-      constexpr tile_output output = tile_output_of<Job>();
-      const auto best = tile_search<Job::inputs>(layout, output, profile).best();
-      if (best.total < least_cost) {
-        return launcher.launch_staged(
-            tile_move<Job>(job, layout, best.shape, best.segments, output, profile));
-      }
+      if (auto plan = tiles_cheaper_than<Job>(least_cost, layout, profile))
+        return launcher.launch_staged(tile_move<Job>(job, *plan));
     }
   }
   if constexpr (Job::has_vectors) {

@@ -121,7 +121,6 @@ struct tile_plan {
         fixed_lines(static_cast<u32>(shape.fixed.extent)),
         lines(shape.lines()),
         origin{} {
-    std::copy_n(layout.origin, 1 + Inputs, origin.of);
     shared_space space;
     for (int i = 0; i < Inputs; ++i) {
       inputs[i] = describe(layout, shape, segments[i], i + 1);
@@ -139,13 +138,19 @@ struct tile_plan {
 
     list_dimensions(layout, shape, segments);
     number_tiles(layout, shape, segments, profile);
+    take_addresses(layout);
+  }
+
+  // The plan serves any layout that differs from its own only by multiples of `group_bytes` in its origins.
+  void take_addresses(const strided_layout<1 + Inputs>& layout) {
+    std::copy_n(layout.origin, 1 + Inputs, origin.of);
+    for (int i = 0; i < Inputs; ++i) inputs[i].readable = layout.range(i + 1);
   }
 
  private:
   static staged_input describe(const strided_layout<1 + Inputs>& layout, const tile_shape& shape,
                                const segment_shape& s, int operand) {
     staged_input input{};
-    input.readable = layout.range(operand);
     input.along_is_spread = !s.along_is_within;
     input.across_is_spread = !s.across_is_within;
     input.along_stride = s.along_is_within ? first_stride(layout, shape.along, operand) : 0;

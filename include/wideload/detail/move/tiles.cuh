@@ -35,9 +35,11 @@ class tile_move {
  public:
   static constexpr int threads = block_threads;
 
-  template <class... PlanArguments>
-  explicit tile_move(const Job& job, const PlanArguments&... arguments) : job_(job), plan_(arguments...) {
-    choose_swizzles(std::make_index_sequence<inputs>{});
+  tile_move(const Job& job, const tile_plan<inputs>& plan) : job_(job), plan_(plan) {}
+
+  static tile_plan<inputs> with_swizzles(tile_plan<inputs> plan) {
+    choose_swizzles(plan, std::make_index_sequence<inputs>{});
+    return plan;
   }
 
   u32 blocks() const { return plan_.blocks; }
@@ -63,23 +65,23 @@ class tile_move {
 
   // Tries each swizzle on the first reads of the first warp.
   template <size_t... I>
-  void choose_swizzles(std::index_sequence<I...>) {
-    located_tile<inputs> t{plan_};
+  static void choose_swizzles(tile_plan<inputs>& plan, std::index_sequence<I...>) {
+    located_tile<inputs> t{plan};
     t.locate(0, lanes);
-    (choose_swizzle<I>(t), ...);
+    (choose_swizzle<I>(plan, t), ...);
     if constexpr (is_buffered)
-      plan_.buffer_banks =
+      plan.buffer_banks =
           best_swizzle<common_alignment(size, chunk_bytes)>([](int lane) { return lane * size; });
   }
 
   template <size_t I>
-  void choose_swizzle(const located_tile<inputs>& t) {
-    staged_input& input = plan_.inputs[I];
+  static void choose_swizzle(tile_plan<inputs>& plan, const located_tile<inputs>& t) {
+    staged_input& input = plan.inputs[I];
     u32 base = 0, first = 0;
     input.banks = best_swizzle<common_alignment(sizeof(input_type<I>), chunk_bytes)>([&](u32 lane) {
       if (lane % lanes_per_line == 0) {
         u32 along = lane / lanes_per_line;
-        const auto line = t.line_at(is_buffered ? 0 : plan_.lines.split(along));
+        const auto line = t.line_at(is_buffered ? 0 : plan.lines.split(along));
         base = input.data + t.template place_of_line<I>(line).shared;
         first = along * lanes_per_line * lanes +
                 (is_buffered ? 0 : (0 - t.start_of(line, size)) % sector_bytes / size);

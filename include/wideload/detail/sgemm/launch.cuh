@@ -1,6 +1,8 @@
 // Covers C with launches of the SGEMM kernel, in the shapes that load the GPU most evenly.
 #pragma once
 
+#include <array>
+
 #include "../launch/epilogue.cuh"
 #include "../launch/graph_workspace.cuh"
 #include "../launch/launcher.cuh"
@@ -24,6 +26,8 @@ struct small_sgemm : sgemm_shape<32, 32, 64, 2, 1, 2, 4, 4> {
 // Rows [top, bottom) and columns [left, right) of C.
 struct region {
   index_t top, left, bottom, right;
+
+  bool is_empty() const { return top == bottom || left == right; }
 
   template <class Shape>
   index_t blocks() const {
@@ -87,41 +91,63 @@ struct sgemm_launcher {
   Epilogue epilogue;
   cudaStream_t stream;
 
-  // One row more than a multiple of 128 can cost a whole round of blocks, so the remainders may go apart.
+  static sgemm_way cheapest(const region& r, index_t k, bool may_split = true) {
+    return cheapest_sgemm(r, k, may_split, current_profile().multiprocessors);
+  }
+
+  // A few blocks more than the GPU holds cost a whole round. So the large blocks may stop at the last whole
+  // tile, or at their last whole round, and leave the rest to launches of its own.
   cudaError_t launch_all() {
-    const auto cheapest = [&](const region& r, bool may_split) {
-      return cheapest_sgemm(r, p.k(), may_split, current_profile().multiprocessors);
-    };
-    const index_t m = p.m() / large_sgemm::m * large_sgemm::m, n = p.n() / large_sgemm::n * large_sgemm::n;
     const region whole{0, 0, p.m(), p.n()};
-    const region parts[] = {{0, 0, m, n}, {m, 0, p.m(), p.n()}, {0, n, m, p.n()}};
-    double apart = 2 * sgemm_launch_cost;
-    for (const region& part : parts) apart += cheapest(part, false).cost;
-    // Without workspace, k stays whole.
-    const auto in_parts = [&](index_t splits, const auto& launch_parts) {
-      const index_t bytes = partial_sums::bytes_for(p, static_cast<int>(splits));
-      const auto run = [&](void* memory) {
-        return memory == nullptr ? launch(whole, cheapest(whole, false))
-                                 : launch_parts(reinterpret_cast<u64>(memory));
-      };
-      return bytes > index_t{default_workspace_bytes}
-                 ? run(nullptr)
-                 : with_workspace(bytes, default_workspace_bytes, explicit_stream(stream), run);
-    };
-    const sgemm_way way = cheapest(whole, true);
-    if (thin_product::takes(p) && way.cost > sgemm_launch_cost) {
+    double least_cost = cheapest(whole, p.k()).cost;
+    if (thin_product::takes(p) && least_cost > sgemm_launch_cost) {
       const int splits = thin_product::splits_for(p, current_profile().multiprocessors);
-      return in_parts(splits, [&](u64 workspace) { return launch_thin(splits, workspace); });
+      return in_parts(whole, splits, [&](u64 workspace) { return launch_thin(splits, workspace); });
     }
-    if (way.cost <= apart) {
-      if (way.splits == 1) return launch(whole, way);
-      return in_parts(way.splits, [&](u64 workspace) { return launch(whole, way, workspace); });
+    const auto parts_around = [&](index_t m, index_t n) {
+      return std::array<region, 3>{{{0, 0, m, n}, {m, 0, p.m(), n}, {0, n, p.m(), p.n()}}};
+    };
+    auto best = parts_around(p.m(), p.n());
+    constexpr index_t side = large_sgemm::m;
+    const index_t multiprocessors = current_profile().multiprocessors;
+    for (const index_t m : {p.m(), p.m() / side * side}) {
+      if (m == 0 || least_cost < 4 * sgemm_launch_cost) break;
+      const index_t down = divide_up(m, side);
+      const index_t in_rounds = down * (p.n() / side) / multiprocessors * multiprocessors / down * side;
+      for (const index_t n : {p.n(), p.n() / side * side, in_rounds}) {
+        const auto parts = parts_around(m, n);
+        double cost = -sgemm_launch_cost;
+        for (const region& part : parts)
+          cost += part.is_empty() ? 0 : sgemm_launch_cost + cheapest(part, p.k()).cost;
+        if (cost < least_cost) best = parts;
+        least_cost = least(least_cost, cost);
+      }
     }
-    for (const region& part : parts) {
-      if (const cudaError_t status = launch(part, cheapest(part, false)); status != cudaSuccess)
-        return status;
+    cudaError_t status = cudaSuccess;
+    for (const region& part : best) {
+      if (part.is_empty() || status != cudaSuccess) continue;
+      const sgemm_way way = cheapest(part, p.k());
+      status = way.splits == 1
+                   ? launch(part, way)
+                   : in_parts(part, way.splits, [&](u64 workspace) { return launch(part, way, workspace); });
     }
-    return cudaSuccess;
+    return status;
+  }
+
+  product product_of(const region& r) const {
+    return p.block(r.top, r.left, r.bottom - r.top, r.right - r.left);
+  }
+
+  // Gives `launch_parts` its workspace. If there is none, k stays whole.
+  template <class Launch>
+  cudaError_t in_parts(const region& r, index_t splits, const Launch& launch_parts) {
+    const auto run = [&](void* memory) {
+      return memory == nullptr ? launch(r, cheapest(r, p.k(), false))
+                               : launch_parts(reinterpret_cast<u64>(memory));
+    };
+    const size_t bytes = partial_sums::bytes_for(product_of(r), static_cast<int>(splits));
+    if (bytes > default_workspace_bytes) return run(nullptr);
+    return with_workspace(bytes, default_workspace_bytes, explicit_stream(stream), run);
   }
 
   cudaError_t launch_thin(int splits, u64 workspace) {
@@ -142,7 +168,6 @@ struct sgemm_launcher {
   template <class Shape>
   cudaError_t launch(region r, index_t splits, u64 workspace) {
     const index_t blocks = r.blocks<Shape>();
-    if (blocks == 0) return cudaSuccess;
     if (blocks > 0x7fffffff) return cudaErrorInvalidConfiguration;
     constexpr int shared_bytes = Shape::stages * sizeof(typename Shape::stage);
     const auto* kernel = reinterpret_cast<const void*>(sgemm_kernel<Shape, A, B, Epilogue>);
@@ -152,19 +177,21 @@ struct sgemm_launcher {
       if (status != cudaSuccess) return status;
     }
     index_t k = p.k();
-    const partial_sums partials = partial_sums::shaped_for(p, workspace);
+    const partial_sums partials = partial_sums::shaped_for(product_of(r), workspace);
     k_parts parts{round_up(divide_up(std::max<index_t>(k, 1), splits), Shape::depth), partials.size};
     splits = divide_up(std::max<index_t>(k, 1), parts.depth);
     const bool is_split = splits > 1;
-    matrix<float> c{is_split ? partials.data : reinterpret_cast<float*>(p.c.data), r.right, r.bottom,
-                    is_split ? partials.ld : p.c.ld};
+    // The kernel counts from the corner of all of C.
+    const u64 corner = is_split ? workspace - (r.left * partials.ld + r.top) * sizeof(float) : p.c.data;
+    matrix<float> c{reinterpret_cast<float*>(corner), r.right, r.bottom, is_split ? partials.ld : p.c.ld};
     float alpha = is_split ? 1 : p.alpha, beta = is_split ? 0 : p.beta;
     void* arguments[] = {&a, &b, &k, &alpha, &beta, &c, &r.left, &r.top, &parts, &epilogue};
     stream_launcher launcher{
         stream, cudaLaunchKernel(kernel, {static_cast<u32>(blocks), static_cast<u32>(splits)}, Shape::threads,
                                  arguments, shared_bytes, stream)};
     if (is_split && launcher.status == cudaSuccess)
-      launcher.launch(sum_of_parts<float, Epilogue>(p, static_cast<int>(splits), workspace, 0, epilogue));
+      launcher.launch(sum_of_parts<float, Epilogue>(product_of(r), static_cast<int>(splits), workspace, 0,
+                                                    epilogue, r.top, r.left));
     return launcher.status;
   }
 };

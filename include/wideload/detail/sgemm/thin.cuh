@@ -63,27 +63,33 @@ WL_DEVICE void multiply_thin(const thin_product& p) {
   const index_t part = blockIdx.x / p.blocks_in_part, first = index_t{blockIdx.x % p.blocks_in_part} * lines;
   const index_t end = least(p.k, (part + 1) * p.depth);
   const float* own = p.matrix.data + (first + own_first) * p.matrix.line_stride;
+  const int lines_left = clamped(p.matrix.count - first - own_first, own_lines);
   await_earlier_kernels();
 
   float sums[vectors][own_lines] = {};
   WL_NO_UNROLL
   for (index_t start = part * p.depth + sharer; start < end; start += sharers * steps) {
     float elements[steps][own_lines];
+    const float* at = own + start * (AlongK ? 1 : p.matrix.k_stride);
+    const int left = clamped(end - start, sharers * steps);
     WL_UNROLL
-    for (int i = 0; i < steps * own_lines; ++i) {
-      const int step = i / own_lines, line = i % own_lines;
-      const index_t d = start + step * sharers;
-      const bool exists = d < end && first + own_first + line < p.matrix.count;
-      elements[step][line] =
-          exists ? own[AlongK ? line * p.matrix.line_stride + d : d * p.matrix.k_stride] : 0;
+    for (int step = 0; step < steps; ++step, at += sharers * (AlongK ? 1 : p.matrix.k_stride)) {
+      WL_UNROLL
+      for (int line = 0; line < own_lines; ++line)
+        elements[step][line] =
+            step * sharers < left && line < lines_left ? at[line * p.matrix.line_stride] : 0;
     }
     WL_UNROLL
     for (int v = 0; v < vectors; ++v) {
       if (v == p.vectors.count) break;
+      const auto factor_at = [&](int step) {
+        const index_t d = start + step * sharers;
+        return step * sharers < left ? p.vectors.data[v * p.vectors.line_stride + d * p.vectors.k_stride] : 0;
+      };
+      const float for_warp = AlongK ? 0 : factor_at(lane);  // Its lanes all need the same ones.
       WL_UNROLL
       for (int step = 0; step < steps; ++step) {
-        const index_t d = start + step * sharers;
-        const float factor = d < end ? p.vectors.data[v * p.vectors.line_stride + d * p.vectors.k_stride] : 0;
+        const float factor = AlongK ? factor_at(step) : __shfl_sync(~0U, for_warp, step);
         WL_UNROLL
         for (int line = 0; line < own_lines; ++line)
           sums[v][line] = fmaf(elements[step][line], factor, sums[v][line]);
