@@ -79,7 +79,7 @@ measurement measure_rows(int width, long long bytes_each) {
     } else if constexpr (Job == job::softmax) {
       run(example::softmax<bf16>{out, in});
     } else if constexpr (Job == job::cross_entropy) {
-      check(example::launch_cross_entropy(losses.data(), out, label, rows, width, 4, clock.stream()));
+      check(example::launch_cross_entropy(losses.data(), out, label, rows, width, 2, clock.stream()));
     } else {
       run(example::rms_norm < bf16, Job == job::with_residual > {out, in, w, residual.data()});
     }
@@ -93,6 +93,18 @@ measurement measure_rows(int width, long long bytes_each) {
   ours();
   plain(plain_rows<Job, 32, true>, 32, in);
   require_unflagged(flag, "wl::for_each_row");
+  if constexpr (Job == job::cross_entropy) {
+    // Away from the label, the gradient is a probability, and so tells the logarithm of the row's sum.
+    const float* loss = losses.data();
+    require_all(
+        rows,
+        [=] __device__(long long row) {
+          const long long other = row * width + (label[row] + 1) % width;
+          const float shift = static_cast<float>(in[other]) - logf(out[other]);
+          return fabsf(shift - static_cast<float>(in[row * width + label[row]]) - loss[row]) < 0.02F;
+        },
+        "the loss");
+  }
   const bf16* from = Job == job::cross_entropy ? out : in;
   const auto peer = [&] {
     width <= 1024 ? plain(plain_rows<Job, 32, false>, 32, from)

@@ -138,10 +138,13 @@ WL_HOST_DEVICE vec<detail::remove_const<T>, N> load_n(ptr<T, Space, Align> from,
                                                       option<Hints>...) {
   constexpr detail::u32 exact = sizeof(T) * N >= 12 ? detail::exact_hint : detail::no_hints;
   using memory = detail::chunk_at<Space, detail::load_hints<Space, Hints...>() | exact>;
+  detail::address at = detail::address_in<Space>(from.get());
+#ifdef __CUDA_ARCH__
+  if constexpr (sizeof(T) < 4 && N > 1) at = detail::as_threads_own(at);
+#endif
   return detail::copy_bits<vec<detail::remove_const<T>, N>>(
       detail::load_unaligned<memory, detail::widest_access<Space>, Align, detail::grain_of<T, Align>,
-                             sizeof(T) * N>(detail::address_in<Space>(from.get()),
-                                            detail::bytes_of_first<T, N>(count)));
+                             sizeof(T) * N>(at, detail::bytes_of_first<T, N>(count)));
 }
 
 // Writes the first `count` lanes of a wl::vec or a built-in vector, and no other byte.

@@ -84,6 +84,18 @@ TEST_F(SgemmOnGpu, AppliesTheEpilogueInsideCAlone) {
   }
 }
 
+TEST_F(SgemmOnGpu, LeavesTheCallersErrorAlone) {
+  constexpr index_t side = 2048;
+  const device_array<float> a(std::vector<float>(side * side, 1)), c(side * side);
+  for (const index_t n : {side, index_t{40}, index_t{1}}) {
+    ASSERT_EQ(cudaSetDevice(-1), cudaErrorInvalidDevice);
+    check(wl::sgemm(op::none, op::none, side, n, side, 1, a.data(), side, a.data(), side, 0, c.data(), side,
+                    nullptr, biased_relu{}));
+    EXPECT_EQ(cudaGetLastError(), cudaErrorInvalidDevice);
+    EXPECT_EQ(c.to_host()[side * n - 1], side);
+  }
+}
+
 TEST_F(SgemmOnGpu, ReadsNoOperandsWhenAlphaIsZeroAndWritesNothingWhenRefused) {
   const device_array<float> c(std::vector<float>{1, 2, 3, 4});
   const auto scale = [&](index_t ldc) {

@@ -93,7 +93,7 @@ TEST(SplitRange, TheBodyIsAsLongAsItsPiecesAllow) {
         actual.reserve(split.vectors);
         for (int v = 0; v < split.vectors; ++v) actual.push_back(split.vector_start(v));
         ASSERT_EQ(actual, expected) << count << " bytes at " << lead << " and " << other;
-        ASSERT_EQ((lead + split.head - 16 * split.skew) % 32, 0u);
+        ASSERT_EQ((lead + split.head - 16 * split.skew) % 128, 0u);
       }
     }
   }

@@ -20,6 +20,13 @@
     if (!(condition)) __trap();       \
   } while (false)
 #else
-#define WL_FAIL(message) (fputs(message "\n", stderr), abort())
+namespace wl::detail {
+// Clang's host pass checks a kernel's calls too, so it must be able to make this one.
+WL_HOST_DEVICE void fail_on_host(const char* message) {
+  fputs(message, stderr);
+  abort();
+}
+}  // namespace wl::detail
+#define WL_FAIL(message) wl::detail::fail_on_host(message "\n")
 #define WL_EXPECT(condition, message) ((condition) ? void() : WL_FAIL(message))
 #endif

@@ -28,10 +28,12 @@ struct adding_chunk {
 #define WL_F16(lanes) "noftz." lanes ".f16x2"
 #define WL_BF16(lanes) "noftz." lanes ".bf16x2"
     constexpr bool has_vectors = architecture >= 90 && Space == space::global && Bytes >= 8;
+    // NOLINTBEGIN(bugprone-branch-clone): it does not look into asm.
     if constexpr (has_vectors && is_same<T, float>) { WL_ADD(WL_F32, "f", __uint_as_float); }
     else if constexpr (has_vectors && is_same<T, __half>) { WL_ADD(WL_F16, "r", u32); }
     else if constexpr (has_vectors && is_same<T, __nv_bfloat16>) { WL_ADD(WL_BF16, "r", u32); }
     else add_each(at, value);
+    // NOLINTEND(bugprone-branch-clone)
 #undef WL_ADD
 #undef WL_F32
 #undef WL_F16

@@ -80,6 +80,11 @@ WL_DEVICE u32 dynamic_shared_bytes() {
 // A zero that ptxas cannot foresee.
 WL_DEVICE u32 hidden_zero() { return dynamic_shared_bytes() >> 31; }
 
+// The same address, but ptxas must take it for each thread's own. Where it knows that a warp shares a word,
+// it may compute on the word's halves in uniform registers, and for a word that came from one of several
+// branches, 13.0 to 13.5 then take the upper half from the wrong register.
+WL_DEVICE address as_threads_own(address at) { return at + (threadIdx.x & hidden_zero()) * 32; }
+
 // ptxas narrows a load whose words are not all used, so this makes each word depend on the others. A volatile
 // load would stay whole too, but in global memory it bypasses L1 and takes no hints.
 template <int Words>

@@ -11,6 +11,7 @@
 namespace wl::detail {
 
 #ifdef __CUDACC__
+// NOLINTBEGIN(bugprone-branch-clone): it does not look into asm.
 
 // Each lane gives the address of 8 elements: lanes 0 to 7 those for the first register, and so on.
 template <bool Transposes>
@@ -89,6 +90,7 @@ WL_DEVICE void multiply_in_warp(float (&sums)[8], const chunk& left, const chunk
 
 #undef WL_MMA
 
+// NOLINTEND(bugprone-branch-clone)
 #endif
 
 }  // namespace wl::detail

@@ -44,6 +44,7 @@ class cublas_backend : public stream_launcher {
   }
   cublas_backend(const cublas_backend&) = delete;
   cublas_backend& operator=(const cublas_backend&) = delete;
+  // NOLINTNEXTLINE(bugprone-exception-escape): only Python's first lookup of a function can throw.
   ~cublas_backend() { set_modes(callers_pointers_, callers_math_); }
 
   bool multiply(const product& p) {

@@ -119,11 +119,12 @@ class tensor_choice {
   // Kernels count rows, tiles and steps in 32 bits, and a tensor map's pitches have 40.
   static bool takes(const product& p) {
     constexpr index_t most = (index_t{1} << 31) - 4096, most_pitch = index_t{1} << 35;
+    constexpr double most_tiles = 1.0 * most / 32;
     return std::max({p.m(), p.n(), p.k()}) < most &&
            std::max({p.a.ld, p.a.stride, p.b.ld, p.b.stride}) < most_pitch &&
            static_cast<double>(divide_up(p.m(), step_depth) * divide_up(p.n(), step_depth)) *
                    static_cast<double>(p.batches) <
-               most / 32;
+               most_tiles;
   }
 
   tensor_choice(const product& p, index_t budget, const device_profile& profile)

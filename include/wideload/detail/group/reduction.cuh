@@ -178,19 +178,22 @@ WL_DEVICE T reduce_warps(const Group& group, T value, const Operation& operation
   return value;
 }
 
+// A block answers the others' loads one thread at a time, so only one thread of each asks for its value.
 template <class Block, class T, class Operation>
 WL_DEVICE T reduce_cluster(T value, const Operation& operation) {
-  __shared__ words<sizeof(T)> of_block;
+  constexpr int most_blocks = 16;
+  __shared__ words<sizeof(T)> own, of_block[most_blocks];
   value = reduce_warps(Block{}, value, operation);
-  if (blocks_in_cluster() == 1) return value;
-  if (Block::rank() == 0) of_block = copy_bits<words<sizeof(T)>>(value);
+  const int blocks = static_cast<int>(blocks_in_cluster());
+  if (blocks == 1) return value;
+  if (Block::rank() == 0) own = copy_bits<words<sizeof(T)>>(value);
   sync_cluster<ordering::shared_memory>();
+  WL_NO_UNROLL
+  for (int i = Block::rank(); i < blocks; i += Block::size()) of_block[i] = *in_block(&own, i);
+  sync_cluster<ordering::shared_memory>();  // No block may end, or write again, while another still reads.
   constexpr bool has_whole_warps = is_same<Block, whole_warps>;
-  value = reduce_listed<has_whole_warps>([&](int i) { return copy_bits<T>(*in_block(&of_block, i)); },
-                                         static_cast<int>(blocks_in_cluster()), operation,
-                                         has_whole_warps ? warp_threads : warp::size());
-  sync_cluster<ordering::none>();  // No block may end, or write again, while another still reads.
-  return value;
+  return reduce_listed<has_whole_warps>([&](int i) { return copy_bits<T>(of_block[i]); }, blocks, operation,
+                                        has_whole_warps ? warp_threads : warp::size());
 }
 
 template <class Group, class T, class Operation>

@@ -90,14 +90,14 @@ struct tile_store {
       piece_pair<chunk_bytes, Grain> pairs[batch];
       WL_UNROLL
       for (int i = 0; i < batch; ++i, c.from += c.step * Pitch) {
-        if (i * c.step < c.rows)
+        if (c.rows > i * c.step)
           pairs[i] = read_pieces<chunk_bytes, Grain, space::shared>(c.from & ~address{15},
                                                                     WholeWords | (c.head & 3));
       }
       WL_UNROLL
       for (int i = 0; i < batch; ++i, c.to += c.step * stride) {
         pairs[i].phase = WholeWords | (c.head & 3);
-        if (i * c.step < c.rows)
+        if (c.rows > i * c.step)
           store_words<chunk_bytes, space::global>(c.to & ~address{15}, pairs[i].bits());
       }
     }

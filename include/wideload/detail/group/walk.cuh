@@ -34,7 +34,7 @@ struct range_split {
   Index count;
   int head;  // Where the body starts, if there is one.
   Index vectors;
-  int skew;  // Threads that sit out the first round, so that each warp starts at a 32-byte sector.
+  int skew;  // Vectors between the start of a 128-byte line and the first of the body.
 
   // As unsigned numbers, so that a negative one is out of range too.
   static WL_HOST_DEVICE bool is_below(wrapping<Index> number, wrapping<Index> limit) {
@@ -45,6 +45,13 @@ struct range_split {
 
   WL_HOST_DEVICE Index edge_start(Index edge) const { return edge < head ? edge : edge + vectors * Lanes; }
   WL_HOST_DEVICE Index vector_start(Index vector) const { return head + vector * Lanes; }
+
+  // The first `skew` threads take the last vectors, so that every other warp starts at a line. With seven
+  // arrays, that is worth a tenth of the speed.
+  WL_HOST_DEVICE Index start_in_turn(Index turn) const {
+    const int shift = skew < vectors ? skew : 0;
+    return vector_start(turn - shift + (turn < shift ? vectors : 0));
+  }
 };
 
 template <int Lanes, class Operand>
@@ -72,7 +79,7 @@ WL_HOST_DEVICE range_split<Lanes, Index> split_range(Index count, const Lead& le
     (allow_for(shift_at<Lanes>(others, head), Others::element_bytes), ...);
 
     const Index room = count - head - overhang;
-    const int skew = Lead::is_global ? lead.template phase<32>(head) / lead_bytes : 0;
+    const int skew = Lead::is_global ? lead.template phase<128>(head) / lead_bytes : 0;
     return {count, head, room > 0 ? room / Lanes : 0, skew};
   }
 }
@@ -102,17 +109,17 @@ struct at_edge {};
 template <int Batch, class Group, int Lanes, class Index, class Visit, class... Operands>
 WL_HOST_DEVICE void walk_body(const Group& group, const range_split<Lanes, Index>& split, const Visit& visit,
                               const reader<Operands>&... sources) {
-  const auto load = [&]([[maybe_unused]] Index vector) {
+  const auto load = [&]([[maybe_unused]] Index turn) {
     if constexpr (sizeof...(Operands) > 2) {
       return wl::zip(
-          sources.array.template load_compact_vector<Lanes>(split.vector_start(vector), sources.shift)...);
+          sources.array.template load_compact_vector<Lanes>(split.start_in_turn(turn), sources.shift)...);
     } else {
-      return wl::zip(sources.array.template load_vector<Lanes>(split.vector_start(vector), sources.shift)...);
+      return wl::zip(sources.array.template load_vector<Lanes>(split.start_in_turn(turn), sources.shift)...);
     }
   };
   const auto [rank, threads] = group_member<Index>(group);
   WL_NO_UNROLL
-  for (Index first = rank - split.skew; first < split.vectors; first += Batch * threads) {
+  for (Index first = rank; first < split.vectors; first += Batch * threads) {
     decltype(load(first)) batch[Batch] = {};
     WL_UNROLL
     for (int i = 0; i < Batch; ++i) {
@@ -121,7 +128,7 @@ WL_HOST_DEVICE void walk_body(const Group& group, const range_split<Lanes, Index
     WL_UNROLL
     for (int i = 0; i < Batch; ++i) {
       if (split.has_vector(first + i * threads))
-        batch[i].apply(visit, in_body<Lanes>{}, split.vector_start(first + i * threads));
+        batch[i].apply(visit, in_body<Lanes>{}, split.start_in_turn(first + i * threads));
     }
   }
 }

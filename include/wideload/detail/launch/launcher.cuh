@@ -9,6 +9,7 @@
 #include <cuda_runtime.h>
 
 #include "body.cuh"
+#include "driver.cuh"
 #include "profile.cuh"
 
 namespace wl::detail {
@@ -79,6 +80,17 @@ const cudaFuncAttributes& attributes_of() {
   return attributes;
 }
 
+// Through the driver, because cudaFuncSetAttribute clears the caller's last error.
+inline cudaError_t allow_shared_bytes(const void* kernel, int bytes) {
+  if (bytes <= most_shared_bytes) return cudaSuccess;
+  cudaFunction_t function = nullptr;
+  const cudaError_t status = cudaGetFuncBySymbol(&function, kernel);
+  if (status != cudaSuccess) return status;
+  static const auto set = driver_function<PFN_cuFuncSetAttribute_v9000>("cuFuncSetAttribute");
+  // The two interfaces number their errors alike.
+  return static_cast<cudaError_t>(set(function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, bytes));
+}
+
 // A name for a stream that means the same in every unit.
 inline cudaStream_t explicit_stream(cudaStream_t stream) {
 #ifdef CUDA_API_PER_THREAD_DEFAULT_STREAM
@@ -109,10 +121,8 @@ struct stream_launcher {
   template <auto Kernel, class Argument>
   bool start(const Argument& argument, launch_size size) {
     const auto* kernel = reinterpret_cast<const void*>(Kernel);
-    if (size.shared_bytes > most_shared_bytes) {
-      status = cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, size.shared_bytes);
-      if (status != cudaSuccess) return false;
-    }
+    status = allow_shared_bytes(kernel, size.shared_bytes);
+    if (status != cudaSuccess) return false;
     cudaLaunchAttribute attributes[2] = {};
     cudaLaunchConfig_t config{size.blocks, size.threads, static_cast<size_t>(size.shared_bytes),
                               stream,      attributes,   0};

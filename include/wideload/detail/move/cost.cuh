@@ -95,7 +95,7 @@ cost tile_cost(const strided_layout<1 + Inputs>& layout, const tile_shape& shape
     c.instructions +=
         entries(count, line_rank + shape.fixed.rank + (s.across_is_within ? 0 : shape.across.rank)) +
         entries(tiles * static_cast<float>(s.period(shape)), line_rank) +
-        count * static_cast<float>(s.pitch / chunk_bytes) * per::loaded_chunk;
+        count * static_cast<float>(s.pitch) / chunk_bytes * per::loaded_chunk;
   }
   // Larger tiles keep fewer blocks resident, and spread their accesses over more of DRAM at once.
   constexpr float slowdown_per_byte = 0.09F / 32768, tile_latency = 18750;

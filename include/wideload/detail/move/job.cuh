@@ -19,8 +19,7 @@ inline constexpr int piece_bytes = grain_of<T, alignof(T)>;
 
 // A thread that moves a struct in pieces makes L1 pass over all of it again for each further piece.
 template <class T>
-inline constexpr float scattered_bytes_of =
-    (int{sizeof(T)} / piece_bytes<T> - 1) * least<int>(sizeof(T), 128);
+inline constexpr int scattered_bytes_of = (int{sizeof(T)} / piece_bytes<T> - 1) * least<int>(sizeof(T), 128);
 
 // The function of a copy.
 struct same_bits {};

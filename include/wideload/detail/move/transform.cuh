@@ -12,13 +12,13 @@ request<1 + sizeof...(Inputs)> request_transform(const Dst& dst, const Inputs&..
   static_assert(!(is_same<element_of<Dst>, void> || ... || is_same<element_of<Inputs>, void>),
                 "a transform needs to know its elements: give a wl::dynamic_view their type with as<T>()");
   check_types<Dst, Inputs...>();
-  const auto given = described(dst, dynamic_view(inputs)...);
+  auto given = described(dst, dynamic_view(inputs)...);
   if (given.error != nullptr) return given;
   const int sizes[] = {sizeof(element_of<Dst>), sizeof(element_of<Inputs>)...};
   if (!std::equal(std::begin(sizes), std::end(sizes), given.layout.element_bytes)) {
     return {wrong_type, {}};
   }
-  const auto result = checked(given.layout, in_place::allowed);
+  auto result = checked(given.layout, in_place::allowed);
   if (result.layout.rank == 0) return result;
   int operand = 0;
   for (const size_t alignment : {alignof(element_of<Dst>), alignof(element_of<Inputs>)...}) {

@@ -171,11 +171,8 @@ struct sgemm_launcher {
     if (blocks > 0x7fffffff) return cudaErrorInvalidConfiguration;
     constexpr int shared_bytes = Shape::stages * sizeof(typename Shape::stage);
     const auto* kernel = reinterpret_cast<const void*>(sgemm_kernel<Shape, A, B, Epilogue>);
-    if constexpr (shared_bytes > 48 * 1024) {
-      const cudaError_t status =
-          cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, shared_bytes);
-      if (status != cudaSuccess) return status;
-    }
+    if (const cudaError_t status = allow_shared_bytes(kernel, shared_bytes); status != cudaSuccess)
+      return status;
     index_t k = p.k();
     const partial_sums partials = partial_sums::shaped_for(product_of(r), workspace);
     k_parts parts{round_up(divide_up(std::max<index_t>(k, 1), splits), Shape::depth), partials.size};
