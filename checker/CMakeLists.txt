@@ -15,8 +15,15 @@ target_compile_definitions(wideload_checker PRIVATE WIDELOAD_VERSION="${PROJECT_
 # GCC 12 sees an overlapping copy in every `"literal" + std::string` (GCC bug 105329).
 target_compile_options(wideload_checker PUBLIC $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
 target_link_libraries(wideload_checker
-  PUBLIC fmt::fmt-header-only Threads::Threads
+  PUBLIC Threads::Threads
   PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json wideload_warnings)
+# What support/format.cpp has to instantiate differs from one version to the next.
+if(fmt_VERSION_MAJOR EQUAL 9)
+  get_target_property(fmt_headers fmt::fmt-header-only INTERFACE_INCLUDE_DIRECTORIES)
+  target_include_directories(wideload_checker SYSTEM PUBLIC ${fmt_headers})
+else()
+  target_link_libraries(wideload_checker PUBLIC fmt::fmt-header-only)
+endif()
 
 # These run once for each command, and are slow to optimise.
 file(GLOB plumbing CONFIGURE_DEPENDS baseline/*.cpp cli/*.cpp input/*.cpp project/*.cpp report/*.cpp)
