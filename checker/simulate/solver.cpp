@@ -329,7 +329,7 @@ std::optional<Scenario> Solver::solve(const Aim& aim, const std::vector<Scenario
     return std::popcount(warps_[start].maybe_passing(aim.predicate)) >= aim.lanes;
   };
   if (is_enough(starts[0])) return starts[0];
-  const Scenario direct = Search(warps_, aim, 0).with_equalities_met(starts[0]);
+  Scenario direct = Search(warps_, aim, 0).with_equalities_met(starts[0]);
   if (direct != starts[0] && is_enough(direct)) return direct;
   if (const auto start = std::find_if(starts.begin() + 1, starts.end(), is_enough); start != starts.end())
     return *start;
