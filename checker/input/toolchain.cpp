@@ -5,8 +5,10 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "support/cache.h"
 #include "support/error.h"
 #include "support/files.h"
+#include "support/library_headers.h"
 #include "support/process.h"
 #include "support/text.h"
 
@@ -14,6 +16,7 @@ namespace wideload::input {
 namespace {
 
 namespace fs = std::filesystem;
+using Words = std::vector<std::string>;
 
 std::string find_tool(std::string_view name, const std::string& compiler) {
   if (contains(name, "/")) return std::string(name);
@@ -58,32 +61,108 @@ void refuse_shell_syntax(const std::vector<std::string>& arguments) {
   }
 }
 
-std::string run_compiler(const std::vector<std::string>& phase, std::string_view input_name,
-                         std::string_view input, const CompileOptions& options, std::string_view failure) {
-  const TemporaryDirectory scratch;
-  write_file(scratch / input_name, input);
-  std::vector<std::string> arguments = options.flags;
-  arguments.insert(arguments.end(), phase.begin(), phase.end());
-  arguments.insert(arguments.end(), {"-o", scratch / "output", scratch / input_name});
-  if (!is_clang(options.compiler)) refuse_shell_syntax(arguments);
-  run_tool(options.compiler, arguments, failure, options.compiler, options.directory);
-  if (!fs::exists(scratch / "output")) throw Error("nvcc wrote no output; check the flags after --");
-  return read_file(scratch / "output");
+// All that a tool's output depends on, besides its arguments and the files that it reads.
+Words identity_of(std::string_view tool, const std::string& compiler) {
+  const std::string path = find_tool(tool, compiler);
+  std::error_code missing;  // Running it will say so.
+  Words identity{path, std::to_string(fs::last_write_time(path, missing).time_since_epoch().count()),
+                 std::to_string(fs::file_size(path, missing))};
+  for (const char* name :
+       {"PATH", "CPATH", "CPLUS_INCLUDE_PATH", "NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS", "NVCC_CCBIN"}) {
+    const char* value = std::getenv(name);
+    identity.emplace_back(value != nullptr ? value : "");
+  }
+  return identity;
 }
 
-std::string compile_to_ptx(const fs::path& source, std::string_view appendix, std::vector<std::string> phase,
-                           const CompileOptions& options, std::string_view failure) {
+// From a rule for make, less the target and the scratch files.
+std::vector<fs::path> prerequisites_in(std::string_view rule, const fs::path& scratch,
+                                       const std::string& directory) {
+  Words words(1);
+  for (std::size_t at = std::min(rule.find(": "), rule.size()) + 1; at < rule.size(); ++at) {
+    const bool is_escaped = rule[at] == '\\' && at + 1 < rule.size();
+    at += is_escaped;
+    if (rule[at] == '\n' || (rule[at] == ' ' && !is_escaped)) {
+      words.emplace_back();
+    } else {
+      words.back() += rule[at];
+    }
+  }
+  std::vector<fs::path> files;
+  for (const std::string& word : words) {
+    if (!word.empty() && !word.starts_with(scratch.string()))
+      files.push_back(fs::absolute(fs::path(directory) / word));
+  }
+  return files;
+}
+
+struct Compilation {
+  Words phase;
+  std::string_view input_name;
+  std::string input;
+  std::string_view failure;
+  /// More arguments, for a run in this directory.
+  std::function<Words(const fs::path&)> in_scratch = [](const fs::path&) { return Words{}; };
+  /// The outputs, from that directory and the files that were read.
+  std::function<Words(const fs::path&, const std::vector<fs::path>&)> collect = [](const fs::path& scratch,
+                                                                                   const auto&) {
+    if (!fs::exists(scratch / "output")) throw Error("nvcc wrote no output; check the flags after --");
+    return Words{read_file(scratch / "output")};
+  };
+};
+
+Words run_compiler(const Compilation& job, const CompileOptions& options) {
+  Words arguments = options.flags;
+  arguments.insert(arguments.end(), job.phase.begin(), job.phase.end());
+  Words key = identity_of(options.compiler, options.compiler);
+  key.insert(key.end(), arguments.begin(), arguments.end());
+  key.insert(key.end(), {fs::current_path() / options.directory, job.input});
+  return cached(key, [&] {
+    const TemporaryDirectory scratch;
+    write_file(scratch / job.input_name, job.input);
+    const bool is_source = job.input_name.ends_with(".cu"), only_lists = job.phase[0] == "-M";
+    const fs::path rule = scratch / (only_lists ? "output" : "rule");
+    if (is_source && !only_lists) arguments.insert(arguments.end(), {"-MD", "-MF", rule});
+    std::ranges::copy(job.in_scratch(scratch.path()), std::back_inserter(arguments));
+    arguments.insert(arguments.end(), {"-o", scratch / "output", scratch / job.input_name});
+    if (!is_clang(options.compiler)) refuse_shell_syntax(arguments);
+    run_tool(options.compiler, arguments, job.failure, options.compiler, options.directory);
+    // A rule that is missing counts as a file that cannot be read, so nothing is kept.
+    const std::vector<fs::path> files =
+        !is_source         ? std::vector<fs::path>{}
+        : fs::exists(rule) ? prerequisites_in(read_file(rule), scratch.path(), options.directory)
+                           : std::vector{rule};
+    return Made{job.collect(scratch.path(), files), files};
+  });
+}
+
+std::string including(const fs::path& source) {
   const std::string path = fs::absolute(source);
   if (path.find_first_of("\"\n\r") != path.npos) {
     throw Error("has a double quote or a line break in its path, which nvcc cannot compile");
   }
+  return fmt::format("#include \"{}\"\n", path);
+}
+
+Words with_arch(Words phase, const CompileOptions& options) {
   const bool by_clang = is_clang(options.compiler);
-  phase.emplace_back(by_clang ? "-S" : "-ptx");
   if (by_clang) phase.emplace_back("--cuda-device-only");
   if (!options.virtual_arch.empty())
     phase.push_back((by_clang ? "--cuda-gpu-arch=" : "-arch=") + options.virtual_arch);
-  return run_compiler(phase, "input.cu", fmt::format("#include \"{}\"\n{}", path, appendix), options,
-                      failure);
+  return phase;
+}
+
+std::string compile_to_ptx(const fs::path& source, std::string_view appendix, Words phase,
+                           const CompileOptions& options, std::string_view failure) {
+  phase.emplace_back(is_clang(options.compiler) ? "-S" : "-ptx");
+  return run_compiler(
+      {with_arch(std::move(phase), options), "input.cu", including(source) + std::string(appendix), failure},
+      options)[0];
+}
+
+// Formatters that do not know CUDA write `<< <`.
+bool has_a_launch(std::string_view text) {
+  return contains(text, "<<<") || contains(text, "<< <") || contains(text, "cudaLaunch");
 }
 
 // ptxas refuses bytes outside ASCII, even in comments. Every line keeps its number.
@@ -113,6 +192,54 @@ std::string compile_source(const fs::path& source, const CompileOptions& options
                         "does not compile");
 }
 
+bool may_launch(const fs::path& source, const CompileOptions& options) try {
+  const std::string text = read_file(source);
+  if (has_a_launch(text)) return true;
+  const auto forces_a_header = [](const std::string& flag) { return contains(flag, "-include"); };
+  if (!contains(text, "include") && std::ranges::none_of(options.flags, forces_a_header)) return false;
+  Compilation listing{with_arch({"-M"}, options), "input.cu", including(source), "cannot be preprocessed"};
+  listing.collect = [](const fs::path&, const std::vector<fs::path>& files) {
+    const auto launches = [](const fs::path& file) {
+      return has_a_launch(read_file(file)) && author_of(file) == Author::user;
+    };
+    return Words(std::ranges::any_of(files, launches) ? 1 : 0);
+  };
+  return !run_compiler(listing, options).empty();
+} catch (const Error&) {
+  return true;  // Compiling it will tell what is wrong.
+}
+
+BothSides compile_both_sides(const fs::path& source, const CompileOptions& options) try {
+  if (is_clang(options.compiler)) throw Error("it is compiled by clang");
+  // nvcc's own -O is for the host alone, and would come after the -O0.
+  CompileOptions unoptimised = options;
+  unoptimised.flags.clear();
+  for (const std::string& flag : options.flags) {
+    const bool is_a_value =
+        !unoptimised.flags.empty() &&
+        (unoptimised.flags.back() == "-Xptxas" || unoptimised.flags.back() == "-Xcicc" ||
+         unoptimised.flags.back().ends_with("-options") || unoptimised.flags.back() == "-Xcompiler");
+    if (is_a_value || flag.size() != 3 || !flag.starts_with("-O")) unoptimised.flags.push_back(flag);
+  }
+  Compilation job{
+      {"-c", "-lineinfo", "--keep"}, "input.cu", including(source), "its host code does not compile"};
+  if (const std::string& arch = options.virtual_arch; !arch.empty())
+    job.phase.push_back(fmt::format("-gencode=arch=compute{0},code=compute{0}", arch.substr(arch.find('_'))));
+  job.phase.insert(job.phase.end(), {"-Xcompiler", "-O0,-S,-g0,-w,-fno-lto,-fno-sanitize=all"});
+  job.in_scratch = [](const fs::path& scratch) {
+    return Words{"--keep-dir", scratch, "-Xcompiler",
+                 "-fdump-tree-ssa-lineno-asmname-blocks-uid=" + (scratch / "host").string()};
+  };
+  job.collect = [](const fs::path& scratch, const auto&) {
+    if (!fs::exists(scratch / "host")) throw Error("its host compiler is not g++");
+    return Words{read_file(scratch / "input.ptx"), read_file(scratch / "host")};
+  };
+  Words outputs = run_compiler(job, unoptimised);
+  return {std::move(outputs[0]), std::move(outputs[1]), ""};
+} catch (const Error& error) {
+  return {compile_source(source, options), "", error.what()};
+}
+
 std::string compile_for_debugging(const fs::path& source, std::string_view appendix, CompileOptions options) {
   // ptxas checks the PTX, and refuses to optimise it for debugging.
   const auto is_for_ptxas = [](const std::string& flag) {
@@ -133,8 +260,11 @@ std::string assemble(std::string_view ptx, const CompileOptions& options) {
     nvcc = {};
     if (std::ranges::count(options.flags, "-fgpu-rdc") != 0) nvcc.flags = {"-rdc=true"};
   }
-  return run_compiler({"-cubin", "-lineinfo", "-arch=" + options.arch}, "input.ptx", acceptable_to_ptxas(ptx),
-                      nvcc, "does not assemble");
+  return run_compiler({{"-cubin", "-lineinfo", "-arch=" + options.arch},
+                       "input.ptx",
+                       acceptable_to_ptxas(ptx),
+                       "does not assemble"},
+                      nvcc)[0];
 }
 
 std::string newest_ptx_version(std::string_view failure) {
@@ -144,10 +274,14 @@ std::string newest_ptx_version(std::string_view failure) {
 }
 
 std::string disassemble(std::string_view cubin, const std::string& compiler) {
-  const TemporaryDirectory scratch;
-  write_file(scratch / "input.cubin", cubin);
-  return run_tool("nvdisasm", {"-c", "-gi", "-gp", scratch / "input.cubin"}, "cannot be disassembled",
-                  compiler);
+  Words key = identity_of("nvdisasm", compiler);
+  key.emplace_back(cubin);
+  return cached(key, [&] {
+    const TemporaryDirectory scratch;
+    write_file(scratch / "input.cubin", cubin);
+    return Made{{run_tool("nvdisasm", {"-c", "-gi", "-gp", scratch / "input.cubin"}, "cannot be disassembled",
+                          compiler)}};
+  })[0];
 }
 
 std::string run_cuobjdump(std::vector<std::string> arguments, const fs::path& directory,

@@ -29,6 +29,18 @@ int generation_of(std::string_view arch);
 /// CUDA C++ to PTX with line information.
 std::string compile_source(const std::filesystem::path& source, const CompileOptions& options);
 
+/// Whether the source, or a header that is not the toolkit's, has the words of a launch.
+bool may_launch(const std::filesystem::path& source, const CompileOptions& options);
+
+struct BothSides {
+  std::string ptx;
+  std::string host;     ///< As host::parse_gimple reads it.
+  std::string failure;  ///< Why `host` is empty.
+};
+
+/// The same PTX, and the host's code from the same run of the compiler.
+BothSides compile_both_sides(const std::filesystem::path& source, const CompileOptions& options);
+
 /// The same with debug information, and with `appendix` after the source. Only its types are of use.
 std::string compile_for_debugging(const std::filesystem::path& source, std::string_view appendix,
                                   CompileOptions options);
