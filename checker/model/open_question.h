@@ -15,6 +15,7 @@ enum class Question {
   widths,   ///< And local memory: what only SASS tells.
   calls,
   everything,  ///< But local memory.
+  launch,
 };
 
 enum class Reason {
@@ -37,6 +38,9 @@ enum class Reason {
   debug_build,
   not_assembled,
   no_ptx,
+  unread_host,
+  kernel_in_memory,
+  exception_handler,
 };
 
 struct Wording {
@@ -48,7 +52,8 @@ struct Wording {
 inline constexpr std::array question_wordings{
     Wording{"alignment", "alignment"}, Wording{"pattern", "sectors and banks"},
     Wording{"bounds", "bounds"},       Wording{"widths", "widths and local memory"},
-    Wording{"calls", "calls"},         Wording{"everything", "all but local memory"}};
+    Wording{"calls", "calls"},         Wording{"everything", "all but local memory"},
+    Wording{"launch", "launches"}};
 
 inline constexpr std::array reason_wordings{
     Wording{"loaded-data", "data-dependent addresses"},
@@ -69,7 +74,10 @@ inline constexpr std::array reason_wordings{
     Wording{"past-call-limits", "functions past the limits on depth and size"},
     Wording{"debug-build", "a debug build, -G"},
     Wording{"not-assembled", "PTX that was not assembled"},
-    Wording{"no-ptx", "kernels without PTX"}};
+    Wording{"no-ptx", "kernels without PTX"},
+    Wording{"unread-host", "units whose host code could not be read"},
+    Wording{"kernel-in-memory", "kernels that a table or a caller's pointer names"},
+    Wording{"exception-handler", "handlers of exceptions"}};
 
 /// Why an access of this kind has no address to judge.
 inline Reason why_no_address(AccessKind kind, Space space) {

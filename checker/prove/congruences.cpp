@@ -2,22 +2,13 @@
 
 #include <map>
 
+#include "prove/expansion.h"
+
 namespace wideload::analysis {
 namespace {
 
 constexpr int fact_bits = 10;  // No alignment that matters is larger.
 constexpr std::size_t max_rules = 32;
-
-Value value_of(Graph& graph, const Polynomial& polynomial) {
-  Value sum = graph.constant(0, 64);
-  for (const Term& term : polynomial.terms()) {
-    Value product = graph.constant(term.coefficient, 64);
-    for (const Value atom : term.monomial.atoms())
-      product = graph.binary(Op::mul, product, graph.resize(atom, 64));
-    sum = graph.binary(Op::add, sum, product);
-  }
-  return sum;
-}
 
 bool is_count(const Graph& graph, Value value) {
   const Node& node = graph[value];
@@ -49,7 +40,8 @@ Polynomial with_cases_counted(Graph& graph, const Polynomial& polynomial) {
   Polynomial shorter = polynomial;
   for (const auto& [factor, sum] : cases) {
     if (sum.terms().size() <= max_cases) continue;
-    const auto counted = Polynomial::atom(value_of(graph, sum)).plus(sum, -1).times(Polynomial(factor));
+    const auto counted =
+        Polynomial::atom(value_of(graph, sum, Atoms::as_unsigned)).plus(sum, -1).times(Polynomial(factor));
     if (counted) shorter = shorter.plus(*counted);
   }
   return shorter;
@@ -154,7 +146,8 @@ std::optional<Polynomial> Congruences::expand(Value value, int bits) {
     const int narrow = graph[node.a].width;
     const Polynomial low = residue(node.a, narrow);
     const Value rest = graph.binary_with(
-        Op::shr_u, graph.binary(Op::sub, graph.resize(value, 64), value_of(graph, low)), narrow);
+        Op::shr_u, graph.binary(Op::sub, graph.resize(value, 64), value_of(graph, low, Atoms::as_unsigned)),
+        narrow);
     return graph[rest].op == Op::shr_u ? std::optional(low.plus(Polynomial::atom(rest), u64{1} << narrow))
                                        : std::nullopt;
   }
@@ -241,7 +234,8 @@ void Congruences::assume_zero(const Polynomial& polynomial, int bits) {
   // pivot + rest is a multiple of 2^precision, and that multiple is a value of the graph like any other.
   const int precision = bits - common;
   const Polynomial monic = fact.scaled(inverse_of(pivot->coefficient)).modulo_bits(precision);
-  const Value multiple = graph_->binary_with(Op::shr_u, value_of(*graph_, monic), precision);
+  const Value multiple =
+      graph_->binary_with(Op::shr_u, value_of(*graph_, monic, Atoms::as_unsigned), precision);
   const Polynomial rest = monic.plus(Polynomial({pivot->monomial, 1}), -1);
   if ((*graph_)[multiple].op != Op::shr_u) return;
   rules_.push_back({pivot->monomial, rest.scaled(-1).plus(Polynomial::atom(multiple), u64{1} << precision)});

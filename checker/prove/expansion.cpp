@@ -14,6 +14,18 @@ int ingredients_of(const Graph& graph, const Monomial& monomial) {
   return all;
 }
 
+Value value_of(Graph& graph, const Polynomial& polynomial, Atoms atoms) {
+  Value sum = graph.constant(0, 64);
+  for (const Term& term : polynomial.terms()) {
+    Value product = graph.constant(term.coefficient, 64);
+    for (const Value atom : term.monomial.atoms())
+      product = graph.binary(Op::mul, product,
+                             graph.resize(atom, 64, atoms == Atoms::as_signed && graph[atom].width > 1));
+    sum = graph.binary(Op::add, sum, product);
+  }
+  return sum;
+}
+
 const Polynomial& Expansion::of(Value value) {
   if (const auto found = known_.find(value); found != known_.end()) return found->second;
   std::optional<Polynomial> expanded = expand(value);

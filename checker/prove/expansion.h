@@ -14,6 +14,10 @@ i64 divisor_of(const Graph& graph, const Node& node);
 /// All that goes into a product.
 int ingredients_of(const Graph& graph, const Monomial& monomial);
 
+/// A polynomial as a value of 64 bits. A predicate among its atoms is 0 or 1.
+enum class Atoms { as_unsigned, as_signed };
+Value value_of(Graph& graph, const Polynomial& polynomial, Atoms atoms);
+
 /// Values as the programmer means them: polynomials over integers that never overflow. That tells which
 /// accesses are neighbours and which bound belongs to which index. No proof rests on it.
 class Expansion {
