@@ -21,8 +21,10 @@ Context::Context(Program translated, const Launch& launch)
     if (address != no_value && graph[address].known.origin.root != no_value)
       accesses_by_root_[graph[address].known.origin.root].push_back(index);
   }
-  for (Value value = 0, end = graph.size(); value < end && !launch.assumptions.empty(); ++value) {
+  for (Value value = 0, end = graph.size(); value < end; ++value) {
     if (graph[value].op != Op::parameter) continue;
+    parameters.push_back(value);
+    if (launch.assumptions.empty()) continue;
     const auto fact = std::ranges::find(launch.assumptions, describe(program, value), &Assumption::name);
     if (fact == launch.assumptions.end()) continue;
     assumed[value] = *fact;

@@ -39,6 +39,7 @@ class Context {
   Reach reach;
   Solver solver;  ///< For witnesses, with a budget of its own.
   std::vector<ptx::Dimensions> shapes;
+  std::vector<Value> parameters;  ///< Each parameter or field that the kernel reads.
 
  private:
   std::map<Value, std::vector<int>> accesses_by_root_;

@@ -43,6 +43,15 @@ rules::Finding new_requirement(const analysis::Requirement& requirement, const K
           .rule = "new-requirement"};
 }
 
+rules::Finding lost_guard(const analysis::Requirement& requirement, const Kernel& kernel) {
+  return {.severity = rules::Severity::warning,
+          .location = {kernel.source, {}},
+          .subject = requirement.text(),
+          .message = "the launches no longer ensure " + requirement.text(),
+          .fix = "test it before each launch again, or accept the change with `wideload baseline`",
+          .rule = "lost-guard"};
+}
+
 rules::Finding unjudged(const std::string& what, Location at, analysis::Reason reason) {
   return {.severity = rules::Severity::warning,
           .location = std::move(at),
@@ -84,6 +93,7 @@ void compare_code(const Kernel& before, const Kernel& after, rules::Findings& wo
   }
   for (const auto& requirement : pair.new_requirements())
     worse.push_back(new_requirement(requirement, after));
+  for (const auto& requirement : pair.lost_guards()) worse.push_back(lost_guard(requirement, after));
   std::ranges::move(lost_answers(pair, before, after), std::back_inserter(worse));
   if (before.has_ptx != after.has_ptx) return;
   for (const auto& requirement : Pair(after, before).new_requirements())

@@ -25,6 +25,7 @@ inline const std::map<std::string_view, std::string_view> regression_kinds{
     {"narrowed", "An access that is narrower than it was."},
     {"vanished", "A wide access that is no longer there."},
     {"unjudged", "An access that was judged, and no longer is."},
+    {"lost-guard", "A condition that every launch ensured, and some launch no longer does."},
     {"new-requirement", "A condition that callers did not have to meet before."}};
 
 Comparison compare(const Kernels& before, const Kernels& after);

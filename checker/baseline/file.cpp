@@ -78,6 +78,7 @@ std::string kernel_text(const Kernel& kernel) {
       {"accesses", sorted_lines(kernel.accesses, access_json)},
       {"requirements", sorted_lines(kernel.requirements, requirement_json)},
       {"findings", sorted_lines(kernel.findings, finding_json)}};
+  if (kernel.has_launches) fields.emplace_back("ensured", sorted_lines(kernel.ensured, requirement_json));
   if (!kernel.fields.empty()) fields.emplace_back("fields", one_line(kernel.fields));
   if (kernel.open_calls > 0) fields.emplace_back("open_calls", one_line(kernel.open_calls));
   std::vector<std::string> lines;
@@ -173,6 +174,11 @@ Kernel read_kernel(const Parsed& json, int version) {
     kernel.accesses.push_back(read_access(access, kernel.source));
   for (const Parsed& need : list_at(json, "requirements"))
     kernel.requirements.push_back(read_requirement(need, version));
+  kernel.has_launches = json.contains("ensured");
+  if (kernel.has_launches) {
+    for (const Parsed& need : list_at(json, "ensured"))
+      kernel.ensured.push_back(read_requirement(need, version));
+  }
   for (const Parsed& finding : list_at(json, "findings")) {
     const auto rule =
         std::ranges::find(rules::all_rules, finding.at("rule").get<std::string>(), &rules::Rule::name);

@@ -36,6 +36,7 @@ std::string contents_of(const Kernel& kernel) {
   }
   for (const auto& requirement : kernel.requirements)
     facts.insert(fmt::format("{} {}", requirement.text(), requirement.follows_from_type));
+  for (const auto& requirement : kernel.ensured) facts.insert("ensured " + requirement.text());
   for (const Finding& known : kernel.findings)
     facts.insert(fmt::format("{} {}", name_of(known.finding.severity), known.finding.message));
   return join({facts.begin(), facts.end()}, "\n");

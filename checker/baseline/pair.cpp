@@ -176,8 +176,21 @@ bool Pair::was_required(const Requirement& now) const {
 std::vector<Requirement> Pair::new_requirements() const {
   if (!before_.has_ptx) return {};
   std::vector<Requirement> added = after_.requirements;
-  std::erase_if(added, [&](const Requirement& now) { return now.follows_from_type || was_required(now); });
+  std::erase_if(added, [&](const Requirement& now) {
+    const auto is_of_the_block = [](const std::string& name) { return name.starts_with("blockDim."); };
+    return now.follows_from_type || was_required(now) ||
+           (has_lost_its_launches() && std::ranges::any_of(now.quantity.symbols(), is_of_the_block));
+  });
   return added;
+}
+
+std::vector<Requirement> Pair::lost_guards() const {
+  std::vector<Requirement> lost;
+  std::ranges::copy_if(after_.requirements, std::back_inserter(lost), [&](const Requirement& now) {
+    return after_.has_launches && !now.follows_from_type && implies(before_.ensured, now) &&
+           !implies(after_.ensured, now);
+  });
+  return lost;
 }
 
 // A line that is open now must not be one that was, and one that was judged must be missing.
@@ -205,7 +218,8 @@ std::vector<LostAnswer> Pair::lost_answers() const {
       take_pairs(was_open, open, matches);
       take_pairs(was_judged, judged, matches);
       for (auto& [old, now] : take_pairs(was_judged, open, matches))
-        lost.push_back({std::move(now), question});
+        if (before_.has_launches == after_.has_launches || old.code != now.code)
+          lost.push_back({std::move(now), question});
     };
     take_lost(same);
     take_lost(alike);
@@ -242,6 +256,9 @@ std::vector<Finding> Pair::new_findings() const {
   const bool by_line = before_.has_lines && after_.has_lines;
   std::erase_if(added, [&](const Finding& now) {
     if (before_.version == 1 && now.is_beyond_version1) return true;
+    if (now.finding.severity == rules::Severity::note &&
+        (has_lost_its_launches() ? is_compiled_alike(now.code) : !before_.has_launches && now.finding.launch))
+      return true;
     if (!by_line)
       return std::ranges::any_of(before_.findings, [&](const Finding& old) { return covers(old, now); });
     // Unrolling shows neighbours that were as narrow before.

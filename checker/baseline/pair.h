@@ -27,6 +27,8 @@ class Pair {
 
   std::vector<WidthChange> width_changes() const;
   std::vector<analysis::Requirement> new_requirements() const;
+  /// What every launch ensured, and some launch no longer does.
+  std::vector<analysis::Requirement> lost_guards() const;
   std::vector<Finding> new_findings() const;
   std::vector<LostAnswer> lost_answers() const;
 
@@ -34,6 +36,8 @@ class Pair {
   bool hides_accesses_in_calls() const;
 
  private:
+  /// As when a binary is compared with its source. What the launches settled then comes back.
+  bool has_lost_its_launches() const { return before_.has_launches && !after_.has_launches; }
   bool is_same_object(const std::string& before, const std::string& after) const;
   std::vector<WidthChange> changes_by_line() const;
   bool was_required(const analysis::Requirement& now) const;

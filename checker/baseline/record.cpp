@@ -106,6 +106,9 @@ Kernel record_of(const analysis::KernelFacts& facts, const rules::Verdict& verdi
   kernel.requirements = verdict.kernels.front().requirements;
   // Nearly every array has one, and any edit of an index may move it. A cut from 64 bits is a finding.
   std::erase_if(kernel.requirements, std::mem_fn(&analysis::Requirement::is_index_limit));
+  kernel.has_launches = facts.launches.scope != analysis::AtLaunches::Scope::none;
+  std::ranges::copy_if(kernel.requirements, std::back_inserter(kernel.ensured),
+                       [&](const analysis::Requirement& need) { return implies(facts.launches.kept, need); });
   kernel.open_calls = open_calls_of(facts);
   for (const rules::Finding& finding : verdict.findings)
     kernel.findings.push_back({code_at(finding.location, sources), finding});

@@ -40,6 +40,8 @@ struct Kernel {
   std::map<std::string, int> widest;  ///< For each kind of access, in the SASS that runs.
   std::vector<Access> accesses;
   std::vector<analysis::Requirement> requirements;
+  bool has_launches = false;
+  std::vector<analysis::Requirement> ensured;  ///< By all of them.
   std::vector<Finding> findings;
   int open_calls = 0;                                  ///< The lines with a call that was not followed.
   int copies = 1;                                      ///< How many units hold the same.

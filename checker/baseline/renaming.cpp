@@ -43,9 +43,11 @@ Kernel in_names_of(Kernel kernel, const Kernel& other) {
   const auto rename = [&](const std::string& name) { return renamed(name, kernel, other); };
   for (Access& access : kernel.accesses) access.object = rename(access.object);
   for (Finding& known : kernel.findings) known.finding.subject = rename(known.finding.subject);
-  for (analysis::Requirement& requirement : kernel.requirements)
-    requirement = requirement.substituted(
-        [&](const std::string& name) { return analysis::Expression::symbol(rename(name)); });
+  for (auto* requirements : {&kernel.requirements, &kernel.ensured}) {
+    for (analysis::Requirement& requirement : *requirements)
+      requirement = requirement.substituted(
+          [&](const std::string& name) { return analysis::Expression::symbol(rename(name)); });
+  }
   return kernel;
 }
 

@@ -31,7 +31,10 @@ void add_format(CLI::App& command, Arguments& arguments, const std::vector<std::
 void add_input_options(CLI::App& command, Arguments& arguments) {
   command.add_option("input", arguments.inputs, "CUDA sources, PTX, binaries or directories")
       ->type_name("PATH");
-  command.add_option("-p", arguments.build, "A build directory with compile_commands.json")->type_name("DIR");
+  command
+      .add_option("-p", arguments.build,
+                  "A directory with compile_commands.json, or a script that builds a PyTorch extension")
+      ->type_name("BUILD");
   add_arch(command, "--arch", arguments.archs,
            "Architecture, repeatable, or all (default: the input's own, or sm_90)");
   command.add_option("--config", arguments.config, "Instead of the nearest wideload.toml")->type_name("FILE");
@@ -44,6 +47,7 @@ void add_input_options(CLI::App& command, Arguments& arguments) {
       ->allow_extra_args(false)
       ->type_name("FACT");
   command.add_option("--block", arguments.block, "The block's shape: 256, 32,8")->type_name("X[,Y[,Z]]");
+  command.add_flag("--no-host", arguments.skips_host, "Do not read the host code for its launches");
   command.footer("Everything after -- is passed to nvcc.");
 }
 

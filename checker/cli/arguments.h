@@ -28,7 +28,7 @@ struct Arguments {
   std::string format = "text";
   std::vector<std::string> assumptions;
   std::string block;
-  bool strict = false, lists_open = false;
+  bool strict = false, lists_open = false, skips_host = false;
   int line = 0;
   std::string rule;
 };

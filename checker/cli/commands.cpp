@@ -17,6 +17,7 @@
 #include "report/json.h"
 #include "report/manual.h"
 #include "report/picture.h"
+#include "rules/ranking.h"
 #include "support/error.h"
 #include "support/interrupt.h"
 #include "support/text.h"
@@ -111,8 +112,9 @@ Outcome check(const Arguments& arguments, const Session& session) {
                            .sass = arguments.sass != "never"};
   Survey survey = session.judge(session.request(), needs, has_baseline);
   session.check_settings(session.request(), survey);
-  const rules::Verdict verdict =
+  rules::Verdict verdict =
       has_baseline ? verdict_beyond(known, survey) : rules::combine(take_all(survey, &Examined::verdict));
+  verdict.findings = rules::for_reading(std::move(verdict.findings));
 
   outcome.errors = survey.errors;
   std::ranges::copy(survey.remarks, std::back_inserter(outcome.remarks));

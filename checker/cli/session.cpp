@@ -4,10 +4,45 @@
 
 #include <algorithm>
 
+#include "host/launches.h"
 #include "project/filter.h"
 #include "support/text.h"
 
 namespace wideload::cli {
+namespace {
+
+// A unit's launches are counted with its first kernel.
+void count_launches(const input::Unit& unit, Examined& first, bool lists_open) {
+  std::map<SourceLine, analysis::Reason> lost;
+  if (unit.has_unread_host) lost[{unit.path}] = analysis::Reason::unread_host;
+  if (unit.host) {
+    std::set<SourceLine> sites;
+    for (const host::Launch& launch : unit.host->followed) sites.insert(launch.site);
+    first.verdict.launches = static_cast<int>(sites.size());
+    lost = unit.host->not_followed;
+  }
+  for (const auto& [site, reason] : lost) {
+    ++first.verdict.gaps[{analysis::Question::launch, reason}];
+    if (lists_open)
+      ++first.open[{.source = site,
+                    .kernel = "",
+                    .access = "",
+                    .question = analysis::Question::launch,
+                    .reason = reason}];
+  }
+}
+
+// In a whole build, a kernel that no other unit names has only its own unit's launches.
+void drop_met_findings(Survey& judged) {
+  for (Examined& kernel : judged.kernels) {
+    if (!judged.foreign || judged.foreign->contains(kernel.symbol)) continue;
+    kernel.verdict.drop_met();
+    std::erase_if(kernel.record.findings,
+                  [](const baseline::Finding& known) { return known.finding.is_met; });
+  }
+}
+
+}  // namespace
 
 Session::Session(const Arguments& arguments)
     : arguments_(arguments), launch_(analysis::parse_launch(arguments.block, arguments.assumptions)) {
@@ -43,7 +78,7 @@ Survey Session::inventory() const {
 }
 
 Survey Session::views() const {
-  return survey(request(), config_, {}, [&](const input::Unit& unit) {
+  return survey(request(), config_, {.host = !arguments_.skips_host}, [&](const input::Unit& unit) {
     std::vector<Examined> kernels;
     analysis::analyse_each(unit, launches(), [&](const analysis::KernelFacts& facts) {
       kernels.push_back({.symbol = facts.symbol, .views = analysis::views_of_line(facts, arguments_.line)});
@@ -52,8 +87,9 @@ Survey Session::views() const {
   });
 }
 
-Survey Session::judge(const project::Request& request, const input::Needs& needs, bool keeps_records) const {
-  return survey(request, config_, needs, [&](const input::Unit& unit) {
+Survey Session::judge(const project::Request& request, input::Needs needs, bool keeps_records) const {
+  needs.host = !arguments_.skips_host;
+  Survey judged = survey(request, config_, needs, [&](const input::Unit& unit) {
     std::map<std::string, analysis::KernelInventory> inventories;
     if (needs.inventory) {
       for (const analysis::KernelInventory& kernel : analysis::take_inventory(unit))
@@ -62,17 +98,22 @@ Survey Session::judge(const project::Request& request, const input::Needs& needs
     input::Sources sources;
     std::vector<Examined> kernels;
     analysis::analyse_each(unit, launches(), [&](const analysis::KernelFacts& facts) {
-      if (config_.excludes(facts.locate(facts.site).source.file)) return;
+      const SourceLine start = facts.locate(facts.site).source;
+      if (config_.excludes(start.file)) return;
       Examined& kernel = kernels.emplace_back(Examined{facts.symbol});
       kernel.verdict.add(
-          facts, [&](rules::Finding& finding) { return project::fate_of(finding, config_, sources); });
+          facts, [&](rules::Finding& finding) { return project::fate_of(finding, start, config_, sources); });
       if (keeps_records) kernel.record = baseline::record_of(facts, kernel.verdict, sources);
+      kernel.record.has_launches |= unit.has_unread_host;
       if (const auto inventory = inventories.find(facts.symbol); inventory != inventories.end())
         baseline::add_widest(kernel.record, inventory->second);
       if (arguments_.lists_open) kernel.open = report::open_lines_of(facts);
     });
+    if (!kernels.empty()) count_launches(unit, kernels.front(), arguments_.lists_open);
     return kernels;
   });
+  drop_met_findings(judged);
+  return judged;
 }
 
 // Whether the configuration can have been written for no other kernels than those of this run.

@@ -20,7 +20,7 @@ class Session {
   Survey views() const;
 
   /// Gives each kernel a verdict, and a record for comparing it if one is wanted.
-  Survey judge(const project::Request& request, const input::Needs& needs, bool keeps_records) const;
+  Survey judge(const project::Request& request, input::Needs needs, bool keeps_records) const;
 
   /// Adds an error for each --assume or [[kernel]] table that is meant for these kernels, and fits none.
   void check_settings(const project::Request& request, Survey& judged) const;

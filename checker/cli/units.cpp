@@ -8,6 +8,7 @@
 #include <set>
 
 #include "cli/progress.h"
+#include "host/launches.h"
 #include "support/parallel.h"
 #include "support/text.h"
 
@@ -25,7 +26,8 @@ struct Job {
   std::vector<std::string> remarks{};
   std::string error{};
   std::vector<std::string> kernels_without_ptx{};
-  bool has_ptx = false, has_kernel = false;
+  std::set<std::string> foreign{};
+  bool has_ptx = false, has_kernel = false, hides_launches = false;
 
   std::string name() const { return input::name_of_member(origin.path, origin.member); }
 };
@@ -49,6 +51,8 @@ void run(std::vector<Job>& jobs, unsigned threads, const project::Config& config
       job.kernels_without_ptx = unit.kernels_without_ptx;
       job.has_ptx = !unit.ptx.functions.empty();
       job.remarks = unit.remarks;
+      job.hides_launches = unit.has_unread_host || job.origin.kind != input::Origin::Kind::source;
+      if (unit.host) job.foreign = unit.host->foreign;
       job.kernels = examine(unit);
     } catch (const std::exception& error) {
       job.error = error.what();
@@ -128,6 +132,10 @@ Survey survey(const project::Request& request, const project::Config& config, in
     plan.errors.push_back(
         {request.inputs.empty() ? request.build : join(request.inputs, ", "),
          config.excluded.empty() ? "holds no kernel" : "holds no kernel that is not excluded"});
+  }
+  if (plan.has_a_whole_build && plan.errors.empty() && std::ranges::none_of(jobs, &Job::hides_launches)) {
+    all.foreign.emplace();
+    for (Job& job : jobs) all.foreign->merge(job.foreign);
   }
   all.remarks = folded(plan.remarks);
   plan.errors.erase(std::unique(plan.errors.begin(), plan.errors.end()), plan.errors.end());

@@ -2,6 +2,8 @@
 
 #include <functional>
 #include <map>
+#include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -27,6 +29,8 @@ struct Survey {
   std::vector<Examined> kernels;                    ///< In the order of the command line.
   std::vector<std::string> remarks, errors;         ///< Each names its input.
   std::map<std::string, std::int64_t> without_ptx;  ///< How many kernels lack it, by input or member.
+  /// If the host code of a whole build was read, the symbols that its units take from elsewhere.
+  std::optional<std::set<std::string>> foreign;
 };
 
 using Examine = std::function<std::vector<Examined>(const input::Unit&)>;

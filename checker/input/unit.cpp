@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "host/launches.h"
 #include "input/asm_lines.h"
 #include "input/cubin.h"
 #include "input/signatures.h"
@@ -138,6 +139,28 @@ void load_fatbin(Unit& unit, const Origin& origin, const Needs& needs) {
   assemble_ptx(unit, options, needs);
 }
 
+std::string first_lines_of(std::string_view failure) {
+  const auto lines = split(failure, '\n');
+  return std::string(lines[0]) + (lines.size() > 1 ? " " + std::string(lines[1]) : "");
+}
+
+void load_source(Unit& unit, const Origin& origin, const Needs& needs) {
+  if (!needs.facts || !needs.host || !may_launch(origin.path, origin.options)) {
+    unit.ptx = ptx::parse(compile_source(origin.path, origin.options));
+    return;
+  }
+  BothSides sides = compile_both_sides(origin.path, origin.options);
+  unit.ptx = ptx::parse(std::move(sides.ptx));
+  try {
+    if (sides.failure.empty()) unit.host = host::read_launches(sides.host, unit.ptx);
+  } catch (const Error& error) {
+    sides.failure = fmt::format("g++ printed its host code in a form that is not known: {}", error.what());
+  }
+  unit.has_unread_host = unit.host == nullptr;
+  if (unit.has_unread_host)
+    unit.remarks.push_back("launches are not followed: " + first_lines_of(sides.failure));
+}
+
 void load_file(Unit& unit, const Origin& origin, const Needs& needs) {
   std::string content = read_file(origin.path);
   if (trim(without_bom(content)).empty()) {
@@ -148,11 +171,11 @@ void load_file(Unit& unit, const Origin& origin, const Needs& needs) {
   const CompileOptions& options = origin.options;
   if (origin.kind == Origin::Kind::ptx) {
     if (content.ends_with('\0')) content.pop_back();  // nvrtcGetPTXSize counts the terminator.
+    unit.ptx = ptx::parse(std::move(content));
   } else {
     if (content.find('\0') != content.npos) throw Error("is not CUDA source: it holds NUL bytes");
-    content = compile_source(origin.path, options);
+    load_source(unit, origin, needs);
   }
-  unit.ptx = ptx::parse(std::move(content));
   assemble_ptx(unit, options, needs);
 }
 

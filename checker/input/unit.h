@@ -12,6 +12,10 @@
 #include "ptx/module.h"
 #include "sass/listing.h"
 
+namespace wideload::host {
+struct Launches;
+}
+
 namespace wideload::input {
 
 /// Where a unit comes from. An empty `options.arch` means the file's own, or the compiler's.
@@ -37,6 +41,7 @@ struct Needs {
   bool inventory = false;
   bool sass_without_lines = true;  ///< Whether code without line information is assembled and disassembled.
   bool sass = true;
+  bool host = true;  ///< Whether the launches are read, where there are facts.
 };
 
 /// One translation unit for one architecture, as PTX and as SASS. Either may have no functions.
@@ -48,7 +53,10 @@ struct Unit {
   std::optional<sass::Listing> shipped;  ///< A binary's own SASS, where that names no lines of the PTX.
   std::map<std::string, std::uint64_t, std::less<>> shared_bytes;
   std::map<std::string, std::vector<analysis::Parameter>, std::less<>>
-      signatures;                                ///< By symbol, where debug information may tell.
+      signatures;  ///< By symbol, where debug information may tell.
+  /// Null without host code that launches. Judging a kernel adds to its graph.
+  std::shared_ptr<host::Launches> host;
+  bool has_unread_host = false;                  ///< It may launch, and was meant to be read.
   std::vector<std::string> kernels_without_ptx;  ///< Their symbols.
   std::vector<std::string> remarks;              ///< What was chosen or lost, for the user.
 };

@@ -55,6 +55,9 @@ struct KernelSetting {
   std::vector<Parameter> parameters;
   std::optional<ptx::Dimensions> block;
   std::map<int, std::int64_t> shared_offsets;
+  /// What the unit's launches show. An extent that is not known is 0.
+  std::vector<ptx::Dimensions> launched_blocks{};
+  std::map<Value, u64> arguments{};  ///< Those that are one constant in all.
 };
 
 struct Program {

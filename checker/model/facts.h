@@ -3,7 +3,9 @@
 
 #include <array>
 #include <cstdint>
+#include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -67,6 +69,8 @@ struct Tail {
   int elements = 0;
   int elements_astray = 0;  ///< Past the bound, or left alone.
   bool contradicts_assumption = false;
+  Value is_astray =
+      no_value;  ///< For an overrun: holds in a thread that has only a part of its vector below.
 };
 
 /// An access to an array whose size is known.
@@ -143,6 +147,7 @@ struct AccessFacts {
   std::string opcode;
   int bytes = 0, alignment_needed = 1;
   int used_bytes = 0;
+  int loop_depth = 0;
   int sass_bytes = 0, sass_count = 0;  ///< The widest that came of it, and how many.
   int sass_alignment = 1;              ///< What the strictest of those needs.
   bool is_next_row = false;
@@ -215,6 +220,49 @@ struct OpenQuestion {
   int access = -1;  ///< An index into KernelFacts::accesses, unless it is about a call or the whole kernel.
 };
 
+/// A launch that does not ensure what an access needs.
+struct Breach {
+  enum class Topic { alignment, overrun_tail, dropped_tail, bounds, index_width };
+  /// From `admitted` on, there is a witness, and the launcher shows that it expects its inputs.
+  enum class Cause {
+    passed_on,      ///< It is up to the launcher's callers.
+    made_up_for,    ///< Another launch does what this one leaves.
+    carved,         ///< The launcher computes the pointer from a product of sizes, which may well be round.
+    partly_tested,  ///< The launcher tests other remainders, and has no path for those that fail.
+    admitted,       ///< A limit of the launcher's own is too high.
+    computed_pointer,
+    ragged_launch,       ///< Another launch runs only for sizes that break it.
+    missed_by_the_test,  ///< That chooses between this path and a narrower one.
+    certain,
+  };
+  enum class Array { declared, dynamic_shared, allocation };
+
+  Topic topic = Topic::alignment;
+  Cause cause = Cause::passed_on;
+  int access = 0;
+  SourceLine launch{};
+  std::string launcher{};
+  std::optional<Requirement> missing{};  ///< None for a size that only the launch tells.
+  std::vector<Requirement> in_launchers_names{};
+  SourceLine test{};
+  std::vector<std::string> tested{};
+  Witness witness{};        ///< Its inputs are the launcher's.
+  std::int64_t passed = 0;  ///< The quantity that the witness gives, from `base` if it is a pointer.
+  std::string base{};
+  Array array = Array::declared;
+  std::int64_t array_bytes = 0;
+};
+
+struct AtLaunches {
+  /// Which of the kernel's launches were followed.
+  enum class Scope { none, some, all_of_the_unit, all };
+  Scope scope = Scope::none;
+  std::vector<Breach> breaches;
+  std::set<std::pair<Breach::Topic, int>> met;  ///< By every launch that was followed, for each access.
+  std::vector<Requirement> kept;                ///< The same, by requirement.
+  std::map<std::string, std::vector<Requirement>> passed_on;  ///< To each launcher's callers, in its names.
+};
+
 struct KernelFacts {
   std::string name, symbol, arch;
   Site site;
@@ -230,6 +278,7 @@ struct KernelFacts {
   std::vector<UndefinedOperand> undefined_operands;
   std::optional<Spills> spills;
   std::vector<OpenQuestion> open_questions;
+  AtLaunches launches;
   Target target;
   bool is_debug = false;
   bool has_ptx = true;   ///< Without it there are no accesses, and `spills` is all use of local memory.

@@ -29,6 +29,7 @@ struct Message {
 struct Plan {
   std::vector<input::Origin> units;
   std::vector<Message> remarks, errors;
+  bool has_a_whole_build = false;  ///< No CUDA unit of some build was left out.
 };
 
 /// An input that fails adds an error, and stops no other.

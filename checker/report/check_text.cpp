@@ -29,6 +29,7 @@ std::string finding_text(std::span<const Finding> same, input::Sources& sources,
       style(Colour::bold, printable(finding.message)), finding.rule);
   text += quoted_line(at.source, sources);
   for (const std::string& line : finding.evidence) text += remark(line);
+  if (!finding.other_lines.empty()) text += remark(same_cause_text(finding.other_lines, at.source.file));
   if (at.library_line) text += remark("in the library, at " + place_of(*at.library_line));
   for (const SourceLine& caller : at.callers) text += remark("inlined at " + place_of(caller));
   std::vector<std::string> archs;
@@ -53,11 +54,21 @@ std::string needs_text(const rules::KernelVerdict& kernel) {
   }
   std::string text;
   if (!conditions.empty()) text = fmt::format("  needs {}\n", printable(rules::conjunction(conditions)));
+  std::erase_if(conditions,
+                [&](const analysis::Requirement& condition) { return !implies(kernel.kept, condition); });
+  if (!conditions.empty())
+    text += fmt::format("  its launches ensure {}\n", printable(rules::conjunction(conditions)));
+  for (const auto& [launcher, needs] : kernel.passed_on) {
+    if (!needs.empty())
+      text += printable(
+                  fmt::format("  so {} needs {}", analysis::family_of(launcher), rules::conjunction(needs))) +
+              "\n";
+  }
   for (const auto& [limit, arrays] : arrays_by_limit)
     text += fmt::format("  indexes {} in 32 bits: at most {} elements\n", printable(listed(arrays)), limit);
   std::map<std::string, std::vector<std::string>> weaker;
   for (const analysis::Requirement& requirement : kernel.requirements) {
-    if (!requirement.weaker_type.empty())
+    if (!requirement.weaker_type.empty() && !implies(kernel.kept, requirement))
       weaker[requirement.weaker_type].push_back(requirement.quantity.text());
   }
   for (const auto& [type, names] : weaker) {
@@ -88,6 +99,28 @@ std::string requirements_text(const std::vector<rules::KernelVerdict>& kernels, 
   return text.empty() ? text : text + "\n";
 }
 
+// Where a report is too long to take in at once: its findings by rule and by file, the most first.
+std::string summary_text(const rules::Findings& findings) {
+  constexpr std::size_t least_findings = 10, most_files = 5;
+  if (findings.size() < least_findings) return "";
+  std::map<std::string, std::set<std::pair<SourceLine, std::string>>> by_rule, by_file;
+  for (const Finding& finding : findings) {
+    by_rule[std::string(finding.rule)].emplace(finding.location.source, finding.message);
+    by_file[finding.location.source.file].emplace(finding.location.source, finding.message);
+  }
+  const auto largest = [](const auto& groups, std::size_t most) {
+    std::multimap<std::size_t, std::string, std::greater<>> by_size;
+    for (const auto& [name, members] : groups) by_size.emplace(members.size(), name);
+    std::vector<std::string> parts;
+    for (const auto& [size, name] : by_size) parts.push_back(fmt::format("{} {}", size, printable(name)));
+    if (parts.size() > most) parts[most] = "...";
+    parts.resize(std::min(parts.size(), most + 1));
+    return join(parts, ", ");
+  };
+  const std::string text = fmt::format("by rule: {}\n", largest(by_rule, by_rule.size()));
+  return by_file.size() == 1 ? text : fmt::format("{}by file: {}\n", text, largest(by_file, most_files));
+}
+
 std::string totals_text(const rules::Verdict& verdict, std::map<Severity, int> shown) {
   std::string text;
   for (const auto& [gap, count] : verdict.gaps)
@@ -99,7 +132,11 @@ std::string totals_text(const rules::Verdict& verdict, std::map<Severity, int> s
     text += fmt::format("not shown: {} suppressed by comments\n", counted(verdict.suppressed, "finding"));
   if (verdict.known > 0)
     text += fmt::format("not shown: {} in the baseline\n", counted(verdict.known, "finding"));
-  return text + fmt::format("{}, {}: {}, {}, {}\n", counted(std::ssize(verdict.kernels), "kernel"),
+  if (verdict.met > 0)
+    text += fmt::format("not shown: {} that every launch meets\n", counted(verdict.met, "contract"));
+  text += summary_text(verdict.findings);
+  return text + fmt::format("{}, {}{}: {}, {}, {}\n", counted(std::ssize(verdict.kernels), "kernel"),
+                            verdict.launches > 0 ? counted(verdict.launches, "launch") + ", " : "",
                             counted(verdict.accesses, "access"), counted(shown[Severity::error], "error"),
                             counted(shown[Severity::warning], "warning"),
                             counted(shown[Severity::note], "note"));

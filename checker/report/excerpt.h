@@ -15,6 +15,17 @@ inline std::string place_of(const SourceLine& at) {
   return printable(at.line > 0 ? fmt::format("{}:{}", at.file, at.line) : at.file);
 }
 
+/// "the same cause is on lines 12, 14 and 19"
+inline std::string same_cause_text(const std::vector<SourceLine>& lines, const std::string& file) {
+  constexpr std::ptrdiff_t most = 8;
+  std::vector<std::string> places;
+  for (const SourceLine& at : lines) {
+    if (std::ssize(places) < most) places.push_back(at.file == file ? std::to_string(at.line) : place_of(at));
+  }
+  if (std::ssize(lines) > most) places.push_back(fmt::format("{} more", std::ssize(lines) - most));
+  return fmt::format("the same cause is on line{} {}", lines.size() > 1 ? "s" : "", listed(places));
+}
+
 /// Template libraries make names of thousands of characters. JSON has them whole.
 inline std::string abridged(const std::string& name) {
   constexpr std::size_t longest = 160;

@@ -32,6 +32,8 @@ std::string from_workspace(const std::string& file) {
 
 std::string details_of(const rules::Finding& finding) {
   std::vector<std::string> lines = finding.evidence;
+  if (!finding.other_lines.empty())
+    lines.push_back(same_cause_text(finding.other_lines, finding.location.source.file));
   for (const SourceLine& caller : finding.location.callers) lines.push_back("inlined at " + place_of(caller));
   lines.push_back(fmt::format("in {}, for {}", abridged(finding.kernel), finding.arch));
   if (!finding.fix.empty()) lines.push_back("fix: " + finding.fix);

@@ -64,18 +64,22 @@ Json view_json(const analysis::WarpView& view) {
 
 Json finding_json(const rules::Finding& finding) {
   const Location& at = finding.location;
-  return {{"rule", finding.rule},
-          {"severity", name_of(finding.severity)},
-          {"file", at.source.file},
-          {"line", at.source.line},
-          {"kernel", finding.kernel},
-          {"arch", finding.arch},
-          {"message", finding.message},
-          {"evidence", finding.evidence},
-          {"fix", finding.fix},
-          {"library_fix", finding.library_fix},
-          {"inlined_at", array_of(at.callers, line_json)},
-          {"other_kernels", finding.other_kernels}};
+  Json json{{"rule", finding.rule},
+            {"severity", name_of(finding.severity)},
+            {"file", at.source.file},
+            {"line", at.source.line},
+            {"kernel", finding.kernel},
+            {"arch", finding.arch},
+            {"message", finding.message},
+            {"evidence", finding.evidence},
+            {"fix", finding.fix},
+            {"library_fix", finding.library_fix},
+            {"inlined_at", array_of(at.callers, line_json)},
+            {"other_kernels", finding.other_kernels}};
+  if (!finding.other_lines.empty()) json["other_lines"] = array_of(finding.other_lines, line_json);
+  if (finding.launch) json["launch"] = line_json(*finding.launch);
+  if (finding.cost > 0) json["cost"] = finding.cost;
+  return json;
 }
 
 Json requirement_json(const analysis::Requirement& requirement) {
@@ -83,9 +87,16 @@ Json requirement_json(const analysis::Requirement& requirement) {
 }
 
 Json checked_kernel_json(const rules::KernelVerdict& kernel) {
-  return {{"name", kernel.name},        {"symbol", kernel.symbol},
-          {"arch", kernel.arch},        {"file", kernel.source.file},
-          {"line", kernel.source.line}, {"requirements", array_of(kernel.requirements, requirement_json)}};
+  Json json{{"name", kernel.name},        {"symbol", kernel.symbol},
+            {"arch", kernel.arch},        {"file", kernel.source.file},
+            {"line", kernel.source.line}, {"requirements", array_of(kernel.requirements, requirement_json)}};
+  for (std::size_t index = 0; index < kernel.requirements.size(); ++index) {
+    if (!kernel.kept.empty() && implies(kernel.kept, kernel.requirements[index]))
+      json["requirements"][index]["ensured"] = true;
+  }
+  for (const auto& [launcher, needs] : kernel.passed_on)
+    json["launchers"].push_back({{"name", launcher}, {"requirements", array_of(needs, requirement_json)}});
+  return json;
 }
 
 Json gap_json(const std::pair<const rules::Gap, int>& gap) {
@@ -116,10 +127,12 @@ std::string check_json(const rules::Verdict& verdict, const OpenLines& open,
   using enum rules::Severity;
   const Json summary{{"kernels", verdict.kernels.size()},
                      {"accesses", verdict.accesses},
+                     {"launches", verdict.launches},
                      {"errors", verdict.count(error)},
                      {"warnings", verdict.count(warning)},
                      {"notes", verdict.count(note)},
                      {"library_notes", verdict.library_notes},
+                     {"met_by_launches", verdict.met},
                      {"suppressed", verdict.suppressed},
                      {"in_baseline", verdict.known},
                      {"not_judged", array_of(verdict.gaps, gap_json)},

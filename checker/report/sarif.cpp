@@ -44,11 +44,15 @@ Json location_json(const SourceLine& at) {
 Json result_json(const rules::Finding& finding) {
   Json location = location_json(finding.location.source);
   location["logicalLocations"].push_back({{"fullyQualifiedName", finding.kernel}, {"kind", "function"}});
-  return {{"ruleId", finding.rule},
-          {"level", name_of(finding.severity)},
-          {"message", message(finding.message + "\n" + details_of(finding))},
-          {"locations", Json::array({location})},
-          {"properties", {{"arch", finding.arch}}}};
+  Json result{{"ruleId", finding.rule},
+              {"level", name_of(finding.severity)},
+              {"message", message(finding.message + "\n" + details_of(finding))},
+              {"locations", Json::array({location})},
+              {"properties", {{"arch", finding.arch}}}};
+  if (finding.launch) result["relatedLocations"].push_back(location_json(*finding.launch));
+  for (const SourceLine& other : finding.other_lines)
+    result["relatedLocations"].push_back(location_json(other));
+  return result;
 }
 
 Json rules_json() {

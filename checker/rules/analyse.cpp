@@ -9,6 +9,7 @@
 #include "input/signatures.h"
 #include "rules/dropped_tail/judge.h"
 #include "rules/index_overflow/judge.h"
+#include "rules/launch/judge.h"
 #include "rules/local_memory/spills.h"
 #include "rules/misaligned/judge.h"
 #include "rules/narrow_access/neighbours.h"
@@ -67,6 +68,7 @@ AccessFacts describe_access(Context& context, const Access& access,
   facts.bytes = operand.bytes;
   facts.alignment_needed = operand.alignment;
   facts.used_bytes = access.used_bytes;
+  facts.loop_depth = access.loop < 0 ? 0 : context.graph.loops[access.loop].nesting;
   facts.is_next_row = access.is_next_row;
   facts.in_math_library = access.function->name.starts_with("__internal_");
   facts.in_template_library = context.program.module.lines.is_in_template_library(facts.site.source);
@@ -125,13 +127,24 @@ KernelFacts named(const input::Unit& unit, std::string_view symbol) {
   return facts;
 }
 
-void analyse_kernel(const input::Unit& unit, const ptx::Function& kernel, const Launch& launch,
+// Proofs rest on a launch's block only where no other launch can exist.
+void take_blocks(Host& host, const std::string& symbol, KernelSetting& setting) {
+  setting.launched_blocks = host.shapes_of(symbol);
+  const bool is_the_only_one =
+      setting.launched_blocks.size() == 1 && !host.launches.exported.contains(symbol);
+  if (!setting.block && is_the_only_one && setting.launched_blocks[0].volume() != 0)
+    setting.block = setting.launched_blocks[0];
+}
+
+void analyse_kernel(const input::Unit& unit, const ptx::Function& kernel, const Launch& launch, Host* host,
                     input::Sources& sources, const std::function<void(const KernelFacts&)>& use) {
   KernelSetting setting{input::parameters_of(unit, kernel, sources),
                         kernel.required_block ? kernel.required_block : launch.block,
                         confirmed_shared_layout(unit, kernel)};
+  if (host != nullptr) take_blocks(*host, std::string(kernel.name), setting);
   const Launch named_launch = with_field_names(launch, setting.parameters);
   Context context(translate(unit.ptx, kernel, std::move(setting)), named_launch);
+  if (host != nullptr) take_constant_arguments(*host, context);
 
   KernelFacts facts = named(unit, kernel.name);
   facts.site = {kernel.source, kernel.line};
@@ -172,6 +185,7 @@ void analyse_kernel(const input::Unit& unit, const ptx::Function& kernel, const 
   facts.spills = find_spills(context.program, sass);
   facts.is_debug = unit.ptx.is_debug;
   facts.open_questions = open_questions(context.program, facts);
+  if (host != nullptr) judge_launches(*host, context, facts);
   facts.program = &context.program;
   use(facts);
 }
@@ -194,8 +208,16 @@ KernelFacts read_sass(const input::Unit& unit, std::string_view symbol) {
 void analyse_each(const input::Unit& unit, const Launches& launches,
                   const std::function<void(const KernelFacts&)>& use) {
   input::Sources sources;
+  std::optional<Host> host;
+  if (unit.host) {
+    host.emplace(*unit.host, [&](const std::string& symbol) {
+      const ptx::Function& kernel = *unit.ptx.function_named(symbol);
+      return translate(unit.ptx, kernel, {input::parameters_of(unit, kernel, sources), {}, {}});
+    });
+  }
   for (const ptx::Function& function : unit.ptx.functions) {
-    if (function.is_kernel) analyse_kernel(unit, function, launches(function.name), sources, use);
+    if (function.is_kernel)
+      analyse_kernel(unit, function, launches(function.name), host ? &*host : nullptr, sources, use);
   }
   if (!unit.ptx.functions.empty()) return;
   for (const auto& [symbol, function] : unit.sass.functions) {

@@ -33,7 +33,13 @@ Findings folded(Findings findings, Cause (*cause_of)(const Finding&)) {
     auto& [kept, kernels] = entry->second;
     kernels.insert(finding.kernel);
     kernels.insert(finding.other_kernels.begin(), finding.other_kernels.end());
-    if (added || finding.severity > kept.severity) kept = std::move(finding);
+    const double cost =
+        finding.kernel == kept.kernel ? finding.cost + kept.cost : std::max(finding.cost, kept.cost);
+    const auto weight = [](const Finding& one) {
+      return std::tuple(!one.is_met, one.severity, one.is_partly_tested);
+    };
+    if (added || weight(finding) > weight(kept)) kept = std::move(finding);
+    kept.cost = cost;
   }
   findings.clear();
   for (auto& [cause, found] : causes) {

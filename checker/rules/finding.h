@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -25,12 +26,21 @@ struct Finding {
   std::string fix{};
   std::string library_fix{};
   bool covers_template = false;  ///< Other lines of the template with the same message have the same cause.
+  int access = -1;               ///< Set by the rules whose findings a launch can settle.
+  std::string cause{};           ///< The same for all lines of a kernel that one change would mend.
+  double cost = 0;               ///< Of a note on speed: the transactions that a warp wastes, roughly.
+
+  std::optional<SourceLine> launch{};
+  bool is_met = false;  ///< By every launch that was followed.
+  bool is_partly_tested =
+      false;  ///< By its launcher, which makes it the likeliest of the notes to be a fault.
 
   // A rule leaves these to its caller.
   std::string_view rule{};
   std::string kernel{};
   std::string arch{};
   std::vector<std::string> other_kernels{};  ///< Those that have the same cause.
+  std::vector<SourceLine> other_lines{};
 };
 
 using Findings = std::vector<Finding>;

@@ -15,9 +15,10 @@ std::string conditions_of(Context& context, const Access& access, const Observat
   std::vector<std::string> parts;
   const ptx::Dimensions& shape = seen.scenario.shape;
   if (context.program.axes > 1) {
-    parts.push_back(fmt::format("blocks of {} x {}{}{}", shape.x, shape.y,
-                                shape.z > 1 ? fmt::format(" x {}", shape.z) : "",
-                                context.shapes.size() > 1 ? " (a guess; --block states it)" : ""));
+    parts.push_back(fmt::format(
+        "blocks of {} x {}{}{}", shape.x, shape.y, shape.z > 1 ? fmt::format(" x {}", shape.z) : "",
+        context.shapes.size() > 1 && has_a_guessed_shape(context.program) ? " (a guess; --block states it)"
+                                                                          : ""));
   }
   const std::string inputs = describe_inputs(context.program, factors_of_lanes(context, access),
                                              context.warps[seen.scenario], first_lane(seen.pattern.lanes));
@@ -111,11 +112,15 @@ std::optional<Observation> Observer::under(const ptx::Dimensions& shape, Value g
 
 std::optional<Observation> Observer::kindest() {
   std::optional<Observation> kindest;
-  const bool shape_matters = context_.program.axes > 1 || graph_[access_.address].has(from_shape);
+  const bool is_guessed = has_a_guessed_shape(context_.program);
+  const bool shape_matters =
+      context_.program.axes > 1 || graph_[access_.address].has(from_shape) || !is_guessed;
   for (const ptx::Dimensions& shape : context_.shapes) {
     const auto seen = under(shape, access_.guard);
-    if (seen && (!kindest || seen->waste() < kindest->waste())) kindest = seen;
-    if (!shape_matters || (seen && seen->waste() <= 1)) break;
+    if (seen &&
+        (!kindest || (is_guessed ? seen->waste() < kindest->waste() : seen->waste() > kindest->waste())))
+      kindest = seen;
+    if (!shape_matters || (is_guessed && seen && seen->waste() <= 1)) break;
   }
   if (obstacle_ == Reason::not_reached && graph_[access_.address].has(from_lane_data))
     obstacle_ = Reason::loaded_data;

@@ -26,6 +26,7 @@ class Observer {
       : context_(context), graph_(context.graph), access_(access), space_(space), bytes_(bytes) {}
 
   /// Of several block shapes and inputs the kindest, so that what it shows holds for all of them.
+  /// Where every shape is one that is launched, that of the worst.
   std::optional<Observation> kindest();
 
   /// Nothing if an address of one of the lanes is not known, or lies outside its array.

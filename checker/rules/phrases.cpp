@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <cmath>
+
 #include "support/text.h"
 
 namespace wideload::rules {
@@ -93,6 +95,12 @@ std::string lane_spacing(const analysis::Pattern& pattern) {
       pattern.stride > 0 ? fmt::format("neighbouring lanes are {} apart", counted(pattern.stride, "byte"))
                          : "the lanes are unevenly spaced";
   return pattern.conditions.empty() ? spacing : spacing + ", with " + pattern.conditions;
+}
+
+double cost_of(const AccessFacts& access, int transactions) {
+  constexpr double usual_iterations = 8, shared_over_global = 0.25;
+  const double weight = access.known_space() == Space::shared ? shared_over_global : 1;
+  return weight * std::max(transactions, 1) * std::pow(usual_iterations, access.loop_depth);
 }
 
 std::string any_alignment_fix(const AccessFacts& access) {

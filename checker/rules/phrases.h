@@ -36,6 +36,9 @@ std::string conjunction(const std::vector<analysis::Requirement>& requirements);
 /// "neighbouring lanes are 128 bytes apart, with blocks of 32 x 8"
 std::string lane_spacing(const analysis::Pattern& pattern);
 
+/// The cost of wasting so many transactions each time that an access runs.
+double cost_of(const analysis::AccessFacts& access, int transactions);
+
 /// What the library offers for this access at any alignment.
 std::string any_alignment_fix(const analysis::AccessFacts& access);
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "rules/launch/wording.h"
 #include "rules/rules.h"
 
 namespace wideload::rules {
@@ -28,10 +29,18 @@ std::vector<Requirement> requirements_of(const KernelFacts& kernel) {
 
 void Verdict::add(const KernelFacts& kernel, const Filter& filter) {
   kernels.push_back({kernel.name, kernel.symbol, kernel.arch, kernel.locate(kernel.site).source,
-                     requirements_of(kernel), kernel.assumable});
+                     requirements_of(kernel), kernel.assumable, kernel.launches.kept,
+                     kernel.launches.passed_on});
+  using Scope = analysis::AtLaunches::Scope;
   Findings found, silenced;
   for (const Rule& rule : all_rules) {
-    for (Finding& finding : rule.check(kernel)) {
+    Findings of_the_rule = rule.check(kernel);
+    weigh_launches(kernel, rule.name, of_the_rule);
+    for (Finding& finding : of_the_rule) {
+      finding.is_met &= kernel.launches.scope != Scope::some;
+      if (finding.is_met)
+        finding.evidence.emplace_back(
+            "every launch in this unit meets that, but other units can launch the kernel too");
       finding.rule = rule.name;
       finding.kernel = kernel.name;
       finding.arch = kernel.arch;
@@ -47,10 +56,13 @@ void Verdict::add(const KernelFacts& kernel, const Filter& filter) {
       findings.push_back(std::move(finding));
     }
   }
+  if (kernel.launches.scope == Scope::all) drop_met();
 
   accesses += static_cast<int>(std::ranges::count(kernel.accesses, false, &AccessFacts::is_next_row));
   for (const analysis::OpenQuestion& open : kernel.open_questions) ++gaps[{open.question, open.reason}];
 }
+
+void Verdict::drop_met() { met += static_cast<int>(std::erase_if(findings, std::mem_fn(&Finding::is_met))); }
 
 int Verdict::count(Severity severity) const {
   return static_cast<int>(std::ranges::count(findings, severity, &Finding::severity));
@@ -62,6 +74,8 @@ Verdict combine(std::vector<Verdict> parts) {
     std::ranges::move(part.kernels, std::back_inserter(all.kernels));
     std::ranges::move(part.findings, std::back_inserter(all.findings));
     all.accesses += part.accesses;
+    all.launches += part.launches;
+    all.met += part.met;
     all.library_notes += part.library_notes;
     all.suppressed += part.suppressed;
     all.known += part.known;

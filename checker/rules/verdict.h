@@ -17,6 +17,8 @@ struct KernelVerdict {
   SourceLine source;
   std::vector<analysis::Requirement> requirements;
   std::vector<std::string> assumable;
+  std::vector<analysis::Requirement> kept;  ///< By every launch that was followed.
+  std::map<std::string, std::vector<analysis::Requirement>> passed_on;
 };
 
 /// A kind of question that was left open.
@@ -31,6 +33,8 @@ struct Verdict {
   std::vector<KernelVerdict> kernels;
   Findings findings;
   int accesses = 0;
+  int launches = 0;       ///< The places from which one was followed.
+  int met = 0;            ///< Left out, since every launch meets them.
   int library_notes = 0;  ///< Left out, since they are in kernels that the user did not write.
   int suppressed = 0;     ///< By comments in the source.
   int known = 0;          ///< Left out, since the baseline has them.
@@ -42,6 +46,9 @@ struct Verdict {
 
   /// Runs every rule on a kernel.
   void add(const analysis::KernelFacts& kernel, const Filter& filter = {});
+
+  /// Drops the findings that every launch of their unit meets, once no other unit is known to have any.
+  void drop_met();
   int count(Severity severity) const;
 };
 

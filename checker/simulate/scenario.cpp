@@ -21,7 +21,30 @@ u64 next_meeting(const Assumption& fact, u64 chosen) {
   return modulus == 0 ? fact.value : chosen + (fact.value + modulus - chosen % modulus) % modulus;
 }
 
+// One extent that is not known makes the block as large as usual. Empty if more is missing.
+std::vector<ptx::Dimensions> launched_shapes(const Program& program, int usual_threads) {
+  constexpr std::size_t max_shapes = 4;
+  std::vector<ptx::Dimensions> shapes;
+  for (ptx::Dimensions shape : program.setting.launched_blocks) {
+    const int unknown = (shape.x == 0) + (shape.y == 0) + (shape.z == 0);
+    if (unknown > 1 || (unknown == 1 && program.axes == 1)) return {};
+    const int known = std::max(shape.x, 1) * std::max(shape.y, 1) * std::max(shape.z, 1);
+    if (unknown == 1)
+      (shape.x == 0 ? shape.x : shape.y == 0 ? shape.y : shape.z) = std::max(usual_threads / known, 1);
+    const auto& largest = program.kernel.largest_block;
+    if (!largest || shape.volume() <= largest->volume()) shapes.push_back(shape);
+  }
+  shapes.resize(std::min(shapes.size(), max_shapes));
+  return shapes;
+}
+
 }  // namespace
+
+bool has_a_guessed_shape(const Program& program) {
+  const std::vector<ptx::Dimensions>& launched = program.setting.launched_blocks;
+  return !program.setting.block &&
+         (launched.empty() || std::ranges::count(launched, 0, &ptx::Dimensions::volume) != 0);
+}
 
 Inputs Inputs::with(Value leaf, u64 value) const {
   Inputs changed = *this;
@@ -45,6 +68,7 @@ std::vector<ptx::Dimensions> shapes_to_try(const Program& program) {
   if (program.setting.block) return {*program.setting.block};
   const auto& largest = program.kernel.largest_block;
   const int threads = largest ? largest->volume() : 256;
+  if (auto launched = launched_shapes(program, threads); !launched.empty()) return launched;
   if (largest && (largest->x != threads || program.axes == 1 || threads < 2 * warp_size)) return {*largest};
   if (program.axes == 1) return {{256}, {128}};
   if (program.axes == 2 || threads < 4 * warp_size) return {{32, threads / 32}, {16, threads / 16}};

@@ -72,8 +72,12 @@ struct Scenario {
   auto operator<=>(const Scenario&) const = default;
 };
 
-/// The shape that is given or declared, or else the usual ones for the axes that the kernel looks at.
+/// The shape that is given or declared, or those that are launched, or else the usual ones for the axes that
+/// the kernel looks at.
 std::vector<ptx::Dimensions> shapes_to_try(const Program& program);
+
+/// Whether any of those is guessed.
+bool has_a_guessed_shape(const Program& program);
 
 /// Less usual ones that the kernel admits, the largest first. None if its shape is given.
 std::vector<ptx::Dimensions> other_shapes(const Program& program);

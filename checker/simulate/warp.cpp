@@ -140,6 +140,14 @@ Lanes Warp::select(const Node& node) {
                    [&](int lane) { return (has_lane(yes, lane) ? b : c)[lane]; });
 }
 
+// A witness is for the kernel's contract, whatever is launched here.
+Lanes Warp::parameter(Value value) {
+  const auto& arguments = owner_.program.setting.arguments;
+  const auto launched = scenario_.purpose == Purpose::pattern ? arguments.find(value) : arguments.end();
+  const bool is_launched = launched != arguments.end() && !scenario_.inputs.chosen(value);
+  return Lanes::all(is_launched ? launched->second : owner_.chooser.parameter(value, scenario_.inputs));
+}
+
 Lanes Warp::load(Value value) {
   const Node& node = graph_[value];
   const bool is_witness = scenario_.purpose == Purpose::witness, is_atomic = node.b != no_value;
@@ -201,7 +209,7 @@ Lanes Warp::evaluate(Value value) {
   if (is_binary(node.op)) return binary(node);
   switch (node.op) {
     case Op::parameter:
-      return Lanes::all(owner_.chooser.parameter(value, scenario_.inputs));
+      return parameter(value);
     case Op::variable:
       return Lanes::all(owner_.chooser.variable(value));
     case Op::special:

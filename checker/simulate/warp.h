@@ -43,6 +43,7 @@ class Warp {
   Lanes special(int which);
   Lanes binary(const Node& node);
   Lanes select(const Node& node);
+  Lanes parameter(Value value);
   Lanes load(Value value);
   Lanes unknown(Value value);
   Lanes step(Value value);

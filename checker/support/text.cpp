@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <clocale>
 #include <cwchar>
 #include <cwctype>
@@ -50,7 +51,7 @@ std::string listed(const std::vector<std::string>& parts) {
 }
 
 std::string counted(std::int64_t count, std::string_view noun) {
-  const char* plural = noun.ends_with('s') ? "es" : "s";
+  const char* plural = noun.ends_with('s') || noun.ends_with("ch") ? "es" : "s";
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : plural);
 }
 

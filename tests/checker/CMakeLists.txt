@@ -14,8 +14,8 @@ foreach(script IN LISTS scripts)
   string(REPLACE test_ checker_ name ${stem})
   add_test(NAME ${name} COMMAND Python3::Interpreter -m unittest ${stem}
            WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/cli)
-  set_tests_properties(${name} PROPERTIES ENVIRONMENT WIDELOAD=$<TARGET_FILE:wideload>
-                                          SKIP_REGULAR_EXPRESSION "OK \\(skipped=")
+  set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION "OK \\(skipped="
+                       ENVIRONMENT "WIDELOAD=$<TARGET_FILE:wideload>;WIDELOAD_CACHE=${CMAKE_CURRENT_BINARY_DIR}/cache")
 endforeach()
 
 # The examples and the benchmark are slow to compile, so they are checked as they were built.

@@ -56,7 +56,9 @@ Findings bank_conflict(const KernelFacts& kernel) {
                             "an odd multiple of {} bytes, or swizzle the index",
                             std::max(pattern.bytes, 4)),
          .library_fix =
-             "wl::shared_tile and wl::record_buffer pad their rows, and wl::copy_range fills them in order"});
+             "wl::shared_tile and wl::record_buffer pad their rows, and wl::copy_range fills them in order",
+         .cause = fmt::format("lanes {} apart in {}", pattern.stride, access.object),
+         .cost = cost_of(access, pattern.passes - pattern.passes_needed)});
   }
   return findings;
 }

@@ -24,7 +24,9 @@ Findings dropped_tail(const KernelFacts& kernel) {
                           tail.elements_astray == 1 ? "element" : counted(tail.elements_astray, "element"))},
          .fix = "handle the remainder one by one; or state what callers guarantee with --assume",
          .library_fix = fmt::format("wl::{}_n takes a count, so the last vector can be a part of one",
-                                    name_of(access.direction))});
+                                    name_of(access.direction)),
+         .access = tail.access,
+         .cause = tail.need.text()});
   }
   return findings;
 }

@@ -19,7 +19,8 @@ Findings index_overflow(const KernelFacts& kernel) {
         .location = kernel.locate(access.site),
         .message = fmt::format("{} cuts {} to 32 bits", what, listed(inputs)),
         .evidence = {fmt::format("{} needs it to be {}", witness_subject(overflow.witness), overflow.value)},
-        .fix = "cast to size_t before the first product, and keep the index in 64 bits"};
+        .fix = "cast to size_t before the first product, and keep the index in 64 bits",
+        .access = overflow.access};
     if (overflow.made_at && kernel.locate(*overflow.made_at).source != finding.location.source)
       finding.evidence.push_back("it has 32 bits on " + line_of(kernel, *overflow.made_at, access.site));
     switch (overflow.cause) {

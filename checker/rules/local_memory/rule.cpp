@@ -9,6 +9,8 @@
 namespace wideload::rules {
 namespace {
 
+constexpr int sectors_of_a_word = 4;  // For a whole warp.
+
 bool is_local(const AccessFacts& access) { return access.is_local_in_sass && !access.in_math_library; }
 
 Finding array_finding(const KernelFacts& kernel, const AccessFacts& access) {
@@ -23,7 +25,9 @@ Finding array_finding(const KernelFacts& kernel, const AccessFacts& access) {
       .fix = is_indexed ? "unroll the loop so that the index is a constant, pick with comparisons or "
                           "__byte_perm, or use shared memory"
                         : "pass it by value, or inline the function",
-      .library_fix = is_indexed ? "operators on a wl::vec work on all of its lanes, with no index" : ""};
+      .library_fix = is_indexed ? "operators on a wl::vec work on all of its lanes, with no index" : "",
+      .cause = is_indexed ? "index" : "",
+      .cost = cost_of(access, sectors_of_a_word)};
 }
 
 }  // namespace
@@ -47,7 +51,8 @@ Findings local_memory(const KernelFacts& kernel) {
          .message = "an array or a spill is in local memory",
          .evidence = {fmt::format("the kernel has {} and {} there", counted(spills->stores, "store"),
                                   counted(spills->loads, "load"))},
-         .fix = "build with -lineinfo to learn which, and where"});
+         .fix = "build with -lineinfo to learn which, and where",
+         .cost = cost_of({}, sectors_of_a_word * (spills->stores + spills->loads))});
   } else if (spills) {
     findings.push_back(
         {.location = kernel.locate(spills->first),
@@ -56,7 +61,8 @@ Findings local_memory(const KernelFacts& kernel) {
          .evidence = {fmt::format("the kernel has {} and {} for them, the first of which is here",
                                   counted(spills->stores, "store"), counted(spills->loads, "load"))},
          .fix = "keep fewer values alive at once, or allow more registers with __launch_bounds__ or "
-                "-maxrregcount"});
+                "-maxrregcount",
+         .cost = cost_of({}, sectors_of_a_word * (spills->stores + spills->loads))});
   }
   return findings;
 }

@@ -120,7 +120,7 @@ std::string AlignmentJudge::assumptions_to_blame(const Access& access) {
 // Any block is taken to have a first warp along x. Beyond it, only a declared shape is sure.
 bool AlignmentJudge::any_block_has(const Sighting& sighting, const Polynomial& residue) {
   const auto [x, y, z] = context_.warps[sighting.scenario].thread_of(sighting.lane);
-  if (context_.program.setting.block) return true;
+  if (!has_a_guessed_shape(context_.program)) return true;
   if (y + z != 0) return false;
   if (context_.program.kernel.largest_block) return true;
   const bool hangs_on_shape =

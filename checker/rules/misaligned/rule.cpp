@@ -37,7 +37,8 @@ Findings misaligned(const KernelFacts& kernel) {
                                             : " is misaligned"),
         .evidence = {witness_sentence(access)},
         .fix = fix_for(access),
-        .library_fix = any_alignment_fix(access)};
+        .library_fix = any_alignment_fix(access),
+        .cause = access.object};
     if (!alignment.because.empty()) finding.evidence.push_back(alignment.because);
     if (alignment.conflicting) {
       finding.evidence.push_back(fmt::format("{} needs {} itself to be aligned",

@@ -76,7 +76,11 @@ bool was_split_by_ptxas(const AccessFacts& access) {
 Findings narrow_access(const KernelFacts& kernel) {
   Findings findings;
   if (kernel.is_debug) return findings;
-  for (const Neighbours& run : kernel.neighbours) findings.push_back(unmerged(kernel, run));
+  for (const Neighbours& run : kernel.neighbours) {
+    Finding& finding = findings.emplace_back(unmerged(kernel, run));
+    finding.cause = fmt::format("obstacle {} in {}", static_cast<int>(run.obstacle), finding.subject);
+    finding.cost = cost_of(kernel.accesses[run.first], static_cast<int>(run.widths.size()) - 1);
+  }
   for (const AccessFacts& access : kernel.accesses) {
     if (!was_split_by_ptxas(access)) continue;
     findings.push_back(
@@ -87,7 +91,8 @@ Findings narrow_access(const KernelFacts& kernel) {
          .evidence = {fmt::format("ptxas narrows {} when some of its lanes are unused, even in asm volatile",
                                   access.opcode)},
          .fix = "put the fields that are used side by side, or use every field",
-         .library_fix = library_fix});
+         .library_fix = library_fix,
+         .cost = cost_of(access, access.sass_count - 1)});
   }
   return findings;
 }

@@ -26,7 +26,9 @@ Finding finding_for(const KernelFacts& kernel, const Overrun& overrun,
                   .evidence = {fmt::format("{} and {} has {} bytes", witness_clause(access, overrun.witness),
                                            access.object, overrun.array_bytes)},
                   .fix = is_before ? "test the index, or move it up by the margin"
-                                   : "test the index, or make the array larger"};
+                                   : "test the index, or make the array larger",
+                  .access = overrun.access,
+                  .cause = needs.empty() ? access.object : conjunction(needs)};
   switch (overrun.cause) {
     case Overrun::Cause::free_input:
       finding.fix =

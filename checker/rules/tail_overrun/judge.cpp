@@ -20,11 +20,14 @@ std::optional<Tail> find_witness(Context& context, const Access& access, const V
     for (lanes &= rooms.known(); lanes != 0; lanes &= lanes - 1) {
       const auto inside = static_cast<i64>(rooms[first_lane(lanes)]);
       if (inside < 1 || inside >= bound.elements) continue;
+      Graph& graph = context.graph;
+      const Value beyond_one = graph.binary_with(Op::sub, value_of(graph, room, Atoms::as_signed), 1);
       return Tail{
           .guard = site_of(*bound.test),
           .witness = describe_witness(context.program, access, warp, first_lane(lanes), bound.limit.atoms()),
           .elements = bound.elements,
-          .elements_astray = bound.elements - static_cast<int>(inside)};
+          .elements_astray = bound.elements - static_cast<int>(inside),
+          .is_astray = graph.binary_with(Op::less_u, beyond_one, bound.elements - 1)};
     }
   }
   return std::nullopt;

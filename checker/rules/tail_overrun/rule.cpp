@@ -23,7 +23,9 @@ Findings tail_overrun(const KernelFacts& kernel) {
         .fix = fmt::format("test the last element, and {} the remainder one by one", verb),
         .library_fix = access.direction == Direction::load
                            ? "wl::load_n takes a count, and reads no more elements than that"
-                           : "wl::store_n(pointer, values, count) writes no more than count elements"};
+                           : "wl::store_n(pointer, values, count) writes no more than count elements",
+        .access = tail.access,
+        .cause = tail.need.text()};
     if (tail.contradicts_assumption)
       finding.evidence.emplace_back("your --assume contradicts this requirement");
     findings.push_back(std::move(finding));

@@ -47,6 +47,8 @@ Findings uncoalesced(const KernelFacts& kernel) {
                 ? "wl::load_record and wl::store_record move a warp's records as one range"
                 : "wl::copy_range and wl::load_tile move a range or a tile with the whole warp or block"};
     finding.evidence.push_back(lane_spacing(pattern));
+    finding.cause = pattern.stride > 0 ? fmt::format("lanes {} apart", pattern.stride) : access.object;
+    finding.cost = cost_of(access, pattern.sectors - pattern.sectors_needed);
     findings.push_back(std::move(finding));
   }
   return findings;

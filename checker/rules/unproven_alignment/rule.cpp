@@ -95,6 +95,8 @@ Findings unproven_alignment(const KernelFacts& kernel) {
     findings.push_back(access->alignment.object_is_underaligned
                            ? underaligned_variable(kernel, *access)
                            : run_time_condition(kernel, *access, first_few(*needs)));
+    findings.back().access = static_cast<int>(access - kernel.accesses.data());
+    findings.back().cause = needs->empty() ? access->object : conjunction(*needs);
   }
   std::erase_if(findings, [&](const Finding& finding) {
     return certain.contains({finding.location.source, finding.subject});

@@ -24,8 +24,14 @@ def report(*arguments, cwd=TESTS):
     return json.loads(done.stdout)
 
 
+def line_by_line(checked):
+    """The findings in the order of the source, with one for each line of a cause that has several."""
+    findings = [{**f, **place} for f in checked["findings"] for place in [{}, *f.get("other_lines", [])]]
+    return sorted(findings, key=lambda finding: (finding["file"], finding["line"], finding["rule"]))
+
+
 def causes(checked):
-    return [(finding["rule"], finding["line"]) for finding in checked["findings"]]
+    return [(finding["rule"], finding["line"]) for finding in line_by_line(checked)]
 
 
 def nvcc(*arguments):

@@ -47,6 +47,10 @@ class Cases(Case):
         for path in paths:
             found = {(f["rule"], f["line"]): f["severity"] for f in findings if TESTS / f["file"] == path}
             marked = marks(path)
+            # A mark may stand on the launch too.
+            here = [f for f in findings if TESTS / f["file"] == path and "launch" in f]
+            launched = {(f["rule"], f["launch"]["line"]): f["severity"] for f in here}
+            found |= {mark: severity for mark, severity in launched.items() if mark in marked}
             with self.subTest(path.name):
                 self.assertEqual(set(found), differences.get(path.name, set(marked)))
                 self.assertEqual([mark for mark in found if marked.get(mark) and found[mark] == "note"], [])

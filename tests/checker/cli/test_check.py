@@ -2,11 +2,11 @@ import os
 import pty
 import subprocess
 
-from harness import ROOT, TESTS, WIDELOAD, Case, nvcc, report, run
+from harness import ROOT, TESTS, WIDELOAD, Case, line_by_line, nvcc, report, run
 
 
 def found(*arguments):
-    return [(f["severity"], f["rule"], f["line"]) for f in report("check", *arguments)["findings"]]
+    return [(f["severity"], f["rule"], f["line"]) for f in line_by_line(report("check", *arguments))]
 
 
 def on_a_terminal(*arguments, **variables):

@@ -1,11 +1,12 @@
-"""Each file in spellings/ holds many forms of one fault, and of correct code that resembles it.
+"""Each file in spellings/ holds many forms of one fault, and of correct code that resembles it. Those in
+launches/ do the same for host code.
 
 A line marked `// expect: SEVERITY RULE` must have that finding, and no other line may have any.
 """
 
 import re
 
-from harness import TESTS, Case, report, run
+from harness import TESTS, Case, line_by_line, report, run
 
 
 def expected(path):
@@ -30,7 +31,10 @@ class Spellings(Case):
     def check(self, arch):
         rules = [line.split()[0] for line in run("rule").stdout.splitlines()]
         paths = [TESTS / f"spellings/{rule}.cu" for rule in rules]
-        findings = report("check", *paths, "--arch", arch)["findings"]
+        self.assert_as_marked(paths, "--arch", arch)
+
+    def assert_as_marked(self, paths, *options):
+        findings = line_by_line(report("check", *paths, *options))
         wrong = []
         for path in paths:
             marks = expected(path)
@@ -53,6 +57,9 @@ class Spellings(Case):
         findings = report("check", path, "--", "-G")["findings"]
         self.assertGreater(len(findings), 5)
         self.assertEqual([f for f in findings if not any(matches(mark, f) for mark in expected(path))], [])
+
+    def test_launches(self):
+        self.assert_as_marked(sorted((TESTS / "launches").glob("*.cu")))
 
     def test_sm_90(self):
         self.check("sm_90")

@@ -7,6 +7,7 @@
 
 #include "baseline/compare.h"
 #include "baseline/file.h"
+#include "host/launches.h"
 #include "input/cubin.h"
 #include "input/elf.h"
 #include "model/declared_types.h"
@@ -21,9 +22,10 @@
 namespace wideload::fuzz {
 
 // Every access is given a SASS instruction, so that sectors, banks and neighbours are judged too.
-inline void check_ptx(std::string_view text) {
+inline void check_ptx(std::string_view text, std::string_view host = "") {
   input::Unit unit;
   unit.ptx = ptx::parse(std::string(text));
+  if (!host.empty()) unit.host = host::read_launches(host, unit.ptx);
   for (const ptx::Function& function : unit.ptx.functions) {
     for (const ptx::Instruction& instruction : function.body) {
       for (const ptx::MemoryOperand& operand : ptx::memory_operands(instruction)) {
@@ -41,6 +43,9 @@ inline bool feed(std::string_view reader, std::string_view bytes) try {
   const std::vector<std::string_view> lines = split(bytes, '\n');
   if (reader == "ptx") {
     check_ptx(bytes);
+  } else if (reader == "host") {  // A unit's PTX, and then what g++ printed of its host code.
+    const std::size_t cut = std::min(bytes.find("\n;; Function "), bytes.size());
+    check_ptx(bytes.substr(0, cut), bytes.substr(cut));
   } else if (reader == "sass") {
     const sass::Listing listing = sass::parse_listing(bytes);
     for (const auto& [name, function] : listing.functions) listing.accesses_of(name);
@@ -66,7 +71,7 @@ inline bool feed(std::string_view reader, std::string_view bytes) try {
     analysis::parse_launch(lines[0], {lines.begin() + 1, lines.end()});
   } else {
     throw std::invalid_argument(
-        "the readers are ptx, sass, cubin, archive, dwarf, baseline, signature and launch");
+        "the readers are ptx, host, sass, cubin, archive, dwarf, baseline, signature and launch");
   }
   return true;
 } catch (const Error&) {

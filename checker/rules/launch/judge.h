@@ -1,0 +1,27 @@
+// Judges a kernel's requirements at each of its launches.
+//
+// A requirement is met where the launcher's guard proves it. Otherwise the launcher's inputs are varied until
+// it fails, the kernel is run with them until a thread goes wrong, and the launcher's code tells whether its
+// author expects such inputs. Without all three the requirement stays a contract, now the launcher's.
+#pragma once
+
+#include "analysis/context.h"
+#include "rules/launch/binding.h"
+#include "rules/launch/host.h"
+
+namespace wideload::analysis {
+
+/// Tells the simulation the numbers that all launches agree on. Call it before anything is judged.
+void take_constant_arguments(Host& host, Context& context);
+
+/// Fills `kernel.launches`, once all else is judged.
+void judge_launches(Host& host, Context& context, KernelFacts& kernel);
+
+/// Adds the breaches of dynamic shared memory, of allocations and of 32-bit indices at one launch. Returns
+/// the accesses that stay inside their arrays at the largest inputs which the launcher admits.
+std::set<int> judge_extents(Host& host, Binding& binding, Context& context, KernelFacts& kernel);
+
+/// With its launch and its launcher filled in.
+Breach breach_at(const Binding& binding, Breach::Topic topic, int access);
+
+}  // namespace wideload::analysis

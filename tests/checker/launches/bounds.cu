@@ -1,0 +1,139 @@
+// Sizes that only a launch tells.
+#include <algorithm>
+#include <cassert>
+#include <cstdint>
+
+#define STAGED(name)                        \
+  static __global__ void name(float* out) { \
+    extern __shared__ float held[];         \
+    held[threadIdx.x] = threadIdx.x;        \
+    __syncthreads();                        \
+    out[threadIdx.x] = held[0];             \
+  }
+
+STAGED(with_room);
+void asks_for_bytes(float* out, int threads) { with_room<<<1, threads, threads * sizeof(float)>>>(out); }
+
+STAGED(without_room);  // expect: error out-of-bounds
+void asks_for_elements(float* out, int threads) { without_room<<<1, threads, threads>>>(out); }
+
+STAGED(with_callers_room);
+void is_told_the_bytes(float* out, int threads, size_t bytes) {
+  with_callers_room<<<1, threads, bytes>>>(out);
+}
+
+#define FILL(name, test)                                  \
+  static __global__ void name(float* out, int n) {        \
+    const int at = blockIdx.x * blockDim.x + threadIdx.x; \
+    if (test) out[at] = 1;                                \
+  }
+
+static float* allocate(size_t count) {
+  float* made = nullptr;
+  cudaMalloc(&made, count * sizeof(float));
+  return made;
+}
+
+FILL(tested, at < n);
+void rounds_the_grid_up(int n) { tested<<<(n + 255) / 256, 256>>>(allocate(n), n); }
+
+FILL(one_too_far, at <= n);  // expect: error out-of-bounds
+void passes_a_constant() { one_too_far<<<40, 256>>>(allocate(5000), 5000); }
+
+FILL(untested, true);  // expect: note out-of-bounds
+void leaves_the_rest_to_callers(int n) { untested<<<(n + 255) / 256, 256>>>(allocate(n), n); }
+
+FILL(padded, true);
+void pads_the_allocation(int n) { padded<<<(n + 255) / 256, 256>>>(allocate((n + 255) / 256 * 256), n); }
+
+FILL(of_doubles, at < n);  // expect: error out-of-bounds
+void allocates_too_few(int n) { of_doubles<<<(n + 127) / 128, 256>>>(allocate(n), 2 * n); }
+
+// Arrays of a fixed size.
+
+#define HELD(name)                                                    \
+  static __global__ void name(float* out, int length) {               \
+    __shared__ float held[768];                                       \
+    for (int at = threadIdx.x; at < length; at += 256) held[at] = at; \
+    __syncthreads();                                                  \
+    out[threadIdx.x] = held[threadIdx.x];                             \
+  }
+
+HELD(short_enough);
+void refuses_long_rows(float* out, int length) {
+  assert(length <= 768);
+  short_enough<<<1, 256>>>(out, length);
+}
+
+HELD(admitted);  // expect: warning out-of-bounds
+void refuses_too_few(float* out, int length) {
+  if (length <= 1024) admitted<<<1, 256>>>(out, length);
+}
+
+HELD(too_long);  // expect: error out-of-bounds
+void passes_a_long_row(float* out) { too_long<<<1, 256>>>(out, 800); }
+
+HELD(any_length);  // expect: note out-of-bounds
+void passes_any_row(float* out, int length) { any_length<<<1, 256>>>(out, length); }
+
+// Other units can launch this one, so its block is not taken for granted.
+__global__ void tiled(float* out) {
+  __shared__ float tile[16][32];
+  tile[threadIdx.y][threadIdx.x] = threadIdx.x;  // expect: error out-of-bounds
+  __syncthreads();
+  out[threadIdx.x] = tile[0][threadIdx.x];
+}
+void launches_a_taller_block(float* out) { tiled<<<1, dim3(32, 32)>>>(out); }
+
+// Tails.
+
+#define QUADS(name, test)                                       \
+  static __global__ void name(float* out, int n) {              \
+    const int at = 4 * (blockIdx.x * blockDim.x + threadIdx.x); \
+    if (test) *reinterpret_cast<float4*>(out + at) = {};        \
+  }
+
+QUADS(whole_quads, at < n);
+void refuses_a_remainder(float* out, int n) {
+  assert(n % 4 == 0);
+  whole_quads<<<n / 1024 + 1, 256>>>(out, n);
+}
+
+QUADS(last_quad, at < n);  // expect: error tail-overrun
+void passes_a_remainder(float* out) { last_quad<<<4, 256>>>(out, 4001); }
+
+QUADS(into_padding, at < n);  // expect: note tail-overrun
+void leaves_room_for_a_vector() { into_padding<<<4, 256>>>(allocate(4004), 4001); }
+
+QUADS(past_the_end, at < n);  // expect: error tail-overrun, error out-of-bounds
+void leaves_no_room() { past_the_end<<<4, 256>>>(allocate(4001), 4001); }
+
+FILL(singly, at < n);
+QUADS(chosen_by_pointer, at < n);  // expect: warning tail-overrun
+void tests_the_pointer_alone(float* out, int n) {
+  if (reinterpret_cast<uintptr_t>(out) % 16 == 0) return chosen_by_pointer<<<n / 1024 + 1, 256>>>(out, n);
+  singly<<<n / 256 + 1, 256>>>(out, n);
+}
+
+QUADS(before_the_rest, at + 3 < n);
+void launches_the_rest(float* out, int n) {
+  before_the_rest<<<n / 1024 + 1, 256>>>(out, n);
+  singly<<<1, 32>>>(out + n / 4 * 4, n % 4);
+}
+
+// Indices of 32 bits.
+
+#define ROWS(name, Size)                              \
+  static __global__ void name(char* out, Size cols) { \
+    const int at = blockIdx.x * cols + threadIdx.x;   \
+    out[at] = 0;                                      \
+  }
+
+ROWS(wrapping, int);  // expect: error index-overflow
+void passes_three_billion(char* out) { wrapping<<<60000, 256>>>(out, 50257); }
+
+ROWS(fitting, int);
+void passes_two_billion(char* out) { fitting<<<40000, 256>>>(out, 50257); }
+
+ROWS(widened, int64_t);
+void passes_an_int(char* out, int rows, int cols) { widened<<<rows, 256>>>(out, cols); }
