@@ -29,11 +29,13 @@ endif()
 file(GLOB plumbing CONFIGURE_DEPENDS baseline/*.cpp cli/*.cpp input/*.cpp project/*.cpp report/*.cpp)
 set_source_files_properties(${plumbing} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-Og>)
 
-# `wideload rule` prints the text of the docs.
-set(manual ${PROJECT_SOURCE_DIR}/docs/rules.md)
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${manual})
-file(READ ${manual} manual_text)
-file(CONFIGURE OUTPUT rules.md.inc CONTENT "R\"manual(@manual_text@)manual\"" @ONLY)
+# `wideload rule` prints the text of the docs, and `-p setup.py` runs the script.
+foreach(path ${PROJECT_SOURCE_DIR}/docs/rules.md ${CMAKE_CURRENT_SOURCE_DIR}/project/torch_build.py)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${path})
+  file(READ ${path} text)
+  get_filename_component(name ${path} NAME)
+  file(CONFIGURE OUTPUT ${name}.inc CONTENT "R\"embedded(@text@)embedded\"" @ONLY)
+endforeach()
 target_include_directories(wideload_checker PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
 add_executable(wideload main.cpp)

@@ -83,16 +83,16 @@ std::optional<Compilation> compilation_of(const Entry& entry) {
 
 }  // namespace
 
-void add_database(const std::string& build, const std::vector<std::string>& selection, const Request& request,
-                  const Config& config, Plan& plan) {
+void add_database(const fs::path& database, const std::string& build,
+                  const std::vector<std::string>& selection, const Request& request, const Config& config,
+                  Plan& plan) {
   std::set<std::string> unused(selection.begin(), selection.end());
   const BuildFlags given = given_flags(request);
   Targets all_built, all_chosen;
   std::set<std::tuple<std::string, std::string, std::string, Words>>
       seen;  // Two libraries may share sources.
-  bool has_cuda = false;
-  for (const Entry& entry :
-       read_entries(fs::is_regular_file(build) ? fs::path(build) : fs::path(build) / database_name)) {
+  bool has_cuda = false, is_whole = selection.empty();
+  for (const Entry& entry : read_entries(database)) {
     Words selecting = selection;
     std::erase_if(selecting, [&](const std::string& selected) { return !is_within(entry.file, selected); });
     if (selecting.empty() && !selection.empty()) continue;
@@ -106,6 +106,7 @@ void add_database(const std::string& build, const std::vector<std::string>& sele
     }
     has_cuda = true;
     for (const std::string& selected : selecting) unused.erase(selected);
+    is_whole &= compilation && !config.excludes(path);
     if (!compilation || config.excludes(path)) continue;
 
     Words flags = compilation->flags.kept;
@@ -123,6 +124,7 @@ void add_database(const std::string& build, const std::vector<std::string>& sele
   }
   for (const std::string& path : unused) plan.errors.push_back({path, "is not compiled as CUDA in " + build});
   if (!has_cuda && selection.empty()) throw Error("compiles no CUDA source");
+  plan.has_a_whole_build = is_whole;
   if (request.archs.empty() && !all_chosen.empty())
     plan.remarks.push_back({build, choice_among(all_built, all_chosen)});
 }

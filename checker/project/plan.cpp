@@ -8,6 +8,7 @@
 #include "project/binary.h"
 #include "project/database.h"
 #include "project/flags.h"
+#include "project/torch_build.h"
 #include "support/error.h"
 #include "support/text.h"
 
@@ -41,13 +42,11 @@ class Planner {
       attempt(path, [&] {
         if (!request_.build.empty() && selects_from_build(path)) return selection.push_back(path);
         if (fs::is_directory(path)) return add_directory(path);
-        if (fs::path(path).filename() == database_name)
-          return add_database(path, {}, request_, config_, plan_);
+        if (fs::path(path).filename() == database_name) return add_build(path, {});
         add_file(path, false);
       });
     }
-    if (!request_.build.empty())
-      attempt(request_.build, [&] { add_database(request_.build, selection, request_, config_, plan_); });
+    if (!request_.build.empty()) attempt(request_.build, [&] { add_build(request_.build, selection); });
     return std::move(plan_);
   }
 
@@ -63,6 +62,12 @@ class Planner {
     const auto kind = kind_by_name(path);
     return kind ? kind == Kind::source
                 : fs::is_directory(path) || !input::is_binary(MappedFile(path).bytes());
+  }
+
+  void add_build(const std::string& build, const std::vector<std::string>& selection) {
+    if (extension_of(build) == ".py") return add_torch_build(build, selection, request_, config_, plan_);
+    add_database(fs::is_regular_file(build) ? fs::path(build) : fs::path(build) / database_name, build,
+                 selection, request_, config_, plan_);
   }
 
   void add_file(const std::string& path, bool was_found) {
@@ -103,7 +108,7 @@ class Planner {
   void add_directory(const std::string& path) {
     if (fs::exists(fs::path(path) / database_name)) {
       plan_.remarks.push_back({path, fmt::format("is read as a build, from its {}", database_name)});
-      return add_database(path, {}, request_, config_, plan_);
+      return add_build(path, {});
     }
     std::vector<std::string> files;
     for (auto entry = fs::recursive_directory_iterator(path); entry != fs::end(entry); ++entry) {
