@@ -2,6 +2,7 @@
 #pragma once
 
 #include <wideload/device/rows.cuh>
+#include <wideload/wideload.cuh>
 
 namespace example {
 

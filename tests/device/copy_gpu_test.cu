@@ -42,11 +42,11 @@ class CopyOnGpu : public gpu_test {
 };
 
 TEST_F(CopyOnGpu, SmallRandomLayouts) {
-  for (int i = 0; i < 2500; ++i) ASSERT_TRUE(copies(generator.next(index_t{16} << i % 12)));
+  for (int i = 0; i < trials(2500); ++i) ASSERT_TRUE(copies(generator.next(index_t{16} << i % 12)));
 }
 
 TEST_F(CopyOnGpu, TilesOfEveryShape) {
-  for (int i = 0; i < 1000; ++i) {
+  for (int i = 0; i < trials(1000); ++i) {
     launcher_for<wl::detail::stream_launcher> launcher{{nullptr}, card_for_tiles(generator)};
     ASSERT_TRUE(copies(generator.next(30000), [&](const auto& to, const auto& from) {
       wl::detail::launch_copy(wl::detail::request_copy(to, from).layout, launcher);

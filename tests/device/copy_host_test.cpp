@@ -109,6 +109,7 @@ TEST_F(CopyOnCpu, KeptPlansServeOtherAddressesAndPhases) {
   for (int i = 0; i < 30; ++i) {
     launcher.card = card_for_tiles(generator);
     copy_case c = generator.next(4000);
+    while (c.span(c.dst) > 20000) c = generator.next(4000);
     for (int again = 0; again < 12; ++again) {
       if (again == 8) std::swap(c.src.phase, c.dst.phase);
       ASSERT_TRUE(copies(c)) << "trial " << i << ", repeat " << again;

@@ -39,7 +39,7 @@ TYPED_TEST_SUITE(GemmOnGpu, element_types);
 TYPED_TEST(GemmOnGpu, PanelsAndSmallProducts) {
   using problem = product_case<TypeParam>;
   const session s;
-  for (int i = 0; i < 24; ++i) {
+  for (int i = 0; i < trials(24); ++i) {
     const product_shape any{this->extent(600), this->extent(300), this->extent(40), i % 4 == 0 ? 3 : 1};
     ASSERT_TRUE(this->runs(s, problem::any(this->random, any),
                            [&](const product& p) { return panel_plan(p, i % 2 << 20); }));
@@ -76,8 +76,8 @@ TEST_F(GemmOfHalves, EveryMethodWithABiasAndAnEpilogue) {
   const tensor_cores cores = available_tensor_cores<T, shifted_relu>();
   if (cores == tensor_cores::none) GTEST_SKIP() << "no code for sm_80 or later";
   int peeled = 0;
-  for (int i = 0; i < 160; ++i) {
-    const bool is_tall = i % 20 == 3;  // Enough tiles that a block takes several.
+  for (int i = 0; i < trials(160); ++i) {
+    const bool is_tall = i % 20 == 19;  // Enough tiles that a block takes several.
     const auto p =
         product_case<T>::any(random, {extent(300), is_tall ? 40000 : extent(600),
                                       extent(is_tall || i % 2 == 0 ? 70 : 400), i % 6 == 0 ? 3 : 1});
@@ -111,7 +111,7 @@ TEST_F(GemmOfHalves, EveryMethodWithABiasAndAnEpilogue) {
         << "trial " << i;
   }
   if (cores == tensor_cores::warpgroups) {
-    EXPECT_GE(peeled, 5);
+    EXPECT_GE(peeled, trials(160) / 32);
   }
 }
 

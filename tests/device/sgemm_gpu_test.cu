@@ -34,7 +34,7 @@ class SgemmOnGpu : public gpu_test {
 };
 
 TEST_F(SgemmOnGpu, SmallRandomProducts) {
-  for (int i = 0; i < 400; ++i) {
+  for (int i = 0; i < trials(400); ++i) {
     const auto p =
         product_case<float>::any(random, {extent(100), extent(100), i % 20 == 0 ? 0 : extent(150)});
     ASSERT_TRUE(p.check(result(p)));
@@ -51,7 +51,7 @@ TEST_F(SgemmOnGpu, LargeRandomProducts) {
 }
 
 TEST_F(SgemmOnGpu, SplitsALongKTheSameWayOnEveryRun) {
-  for (int i = 0; i < 12; ++i) {
+  for (int i = 0; i < trials(12); ++i) {
     const auto p =
         product_case<float>::any(random, {extent(i % 3 == 0 ? 900 : 130), extent(130), 3000 + extent(9000)});
     ASSERT_GT(wl::detail::cheapest_sgemm({0, 0, p.shape.m, p.shape.n}, p.shape.k, true, 132).splits, 1);
@@ -62,7 +62,7 @@ TEST_F(SgemmOnGpu, SplitsALongKTheSameWayOnEveryRun) {
 }
 
 TEST_F(SgemmOnGpu, AMatrixTimesAFewVectors) {
-  for (int i = 0; i < 48; ++i) {
+  for (int i = 0; i < trials(48); ++i) {
     const index_t few = 1 + i % 4, many = extent(3000), k = 256 + extent(4000);
     const auto p = product_case<float>::any(random, {i % 8 < 4 ? few : many, i % 8 < 4 ? many : few, k});
     ASSERT_TRUE(p.check(result(p)));

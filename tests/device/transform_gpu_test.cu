@@ -21,22 +21,23 @@ TEST_F(TransformOnGpu, RandomLayouts) {
   for_each_pair_of_types([&](auto dst_value, auto b_value) {
     using Dst = decltype(dst_value);
     using B = decltype(b_value);
-    check_layouts<Dst, B>(300, mix{}, [&](const array& to, const array& a, const array& b, bool in_place) {
-      const device_array<byte> result(to.memory), first(a.memory), second(b.memory);
-      const auto as = a.view_at<const Dst>((in_place ? result : first).data());
-      const auto results = to.view_at<Dst>(result.data());
-      const auto bs = b.view_at<const B>(second.data());
-      if (random.one_in(2)) {
-        check(wl::transform(results, wl::zip(as, wl::dynamic_view(bs).as<const B>()), mix{}));
-      } else {
-        support::launcher_for<wl::detail::stream_launcher> launcher{{nullptr},
-                                                                    support::card_for_tiles(random)};
-        wl::detail::launch_transform<decltype(results), decltype(as), decltype(bs)>(
-            wl::detail::request_transform(results, as, bs).layout, mix{}, launcher);
-        check(launcher.status);
-      }
-      return result.to_host();
-    });
+    check_layouts<Dst, B>(
+        support::trials(300), mix{}, [&](const array& to, const array& a, const array& b, bool in_place) {
+          const device_array<byte> result(to.memory), first(a.memory), second(b.memory);
+          const auto as = a.view_at<const Dst>((in_place ? result : first).data());
+          const auto results = to.view_at<Dst>(result.data());
+          const auto bs = b.view_at<const B>(second.data());
+          if (random.one_in(2)) {
+            check(wl::transform(results, wl::zip(as, wl::dynamic_view(bs).as<const B>()), mix{}));
+          } else {
+            support::launcher_for<wl::detail::stream_launcher> launcher{{nullptr},
+                                                                        support::card_for_tiles(random)};
+            wl::detail::launch_transform<decltype(results), decltype(as), decltype(bs)>(
+                wl::detail::request_transform(results, as, bs).layout, mix{}, launcher);
+            check(launcher.status);
+          }
+          return result.to_host();
+        });
   });
 }
 

@@ -35,7 +35,7 @@ template <class Word, int Words, class... Options>
 void check_records(Options...) {
   using T = record<Word, Words>;
   std::mt19937 random(Words);
-  for (int trial = 0; trial < 24; ++trial) {
+  for (int trial = 0; trial < support::trials(24); ++trial) {
     const dim3 threads = trial % 3 == 0   ? dim3(128)
                          : trial % 3 == 1 ? dim3(7, 3, 5)
                                           : dim3(1 + random() % 70);

@@ -5,6 +5,7 @@
 #include <gtest/gtest.h>
 
 #include <cstddef>
+#include <cstdlib>
 #include <stdexcept>
 #include <vector>
 
@@ -12,6 +13,11 @@ namespace support {
 
 inline void check(cudaError_t status) {
   if (status != cudaSuccess) throw std::runtime_error(cudaGetErrorString(status));
+}
+
+// Racecheck is a hundred times slower than the GPU, so under it a random test makes fewer trials.
+inline int trials(int usual) {
+  return std::getenv("WIDELOAD_FEW_TRIALS") == nullptr ? usual : (usual + 7) / 8;
 }
 
 // The fixture of tests that launch kernels.

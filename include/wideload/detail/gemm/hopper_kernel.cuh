@@ -226,6 +226,7 @@ class hopper_block {
       start_warpgroup_product<T>(sums.of, left(s), right.from(s), s > 0 ? 1 : step);
     commit_warpgroup_products();
     await_warpgroup_products(sums.of);
+    __syncwarp();  // One lane speaks for the reads of all.
     if (threadIdx.x % 32 < p_.cluster) vacant(at).arrive_in(threadIdx.x % 32);
     at.advance();
   }
