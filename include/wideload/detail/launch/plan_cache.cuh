@@ -2,9 +2,7 @@
 #pragma once
 
 #include <algorithm>
-#include <memory>
-#include <mutex>
-#include <vector>
+#include <atomic>
 
 #include "../config.cuh"
 
@@ -19,37 +17,39 @@ class plan_key {
     ((numbers_[count_++] = static_cast<u64>(numbers)), ...);
   }
 
-  const u64* begin() const { return numbers_; }
-  const u64* end() const { return numbers_ + count_; }
+  bool operator==(const plan_key& other) const {
+    return count_ == other.count_ && std::equal(numbers_, numbers_ + count_, other.numbers_);
+  }
 
   u8 hash() const {
     u64 mixed = 0;
-    for (const u64 number : *this) mixed = (mixed + number) * 0x9E3779B97F4A7C15;
+    for (int i = 0; i < count_; ++i) mixed = (mixed + numbers_[i]) * 0x9E3779B97F4A7C15;
     return static_cast<u8>(mixed >> 56);
   }
 
  private:
-  u64 numbers_[Most];
+  u64 numbers_[Most] = {};
   int count_ = 0;
 };
 
-// What `make` gives, or gave for the same key. Each place that calls this keeps one plan for each hash.
+// What `make` gives, or gave for the same key. Each place that calls this keeps one plan for each hash, until
+// the program ends. A thread takes the entry out while it uses it, so none ever waits for another.
 template <int Most, class Make>
 auto cached_plan(const plan_key<Most>& key, const Make& make) {
   struct entry {
-    std::vector<u64> key;
+    plan_key<Most> key;
     decltype(make()) plan;
   };
-  struct table {
-    std::mutex mutex;
-    std::unique_ptr<entry> entries[256];
-  };
-  static auto* const known = new table;  // Never destroyed, since other threads may outlive main.
-  const std::lock_guard<std::mutex> lock(known->mutex);
-  std::unique_ptr<entry>& found = known->entries[key.hash()];
-  if (found == nullptr || !std::equal(key.begin(), key.end(), found->key.begin(), found->key.end()))
-    found.reset(new entry{{key.begin(), key.end()}, make()});
-  return found->plan;
+  static std::atomic<entry*> entries[256];
+  std::atomic<entry*>& place = entries[key.hash()];
+  entry* found = place.exchange(nullptr);
+  if (found == nullptr || !(found->key == key)) {
+    delete found;
+    found = new entry{key, make()};
+  }
+  auto plan = found->plan;
+  delete place.exchange(found);
+  return plan;
 }
 
 }  // namespace wl::detail
