@@ -6,6 +6,7 @@ option(WIDELOAD_PROGRAMS "Build the library's examples, benchmark and tests" ${P
 option(WIDELOAD_TESTS "Build the tests of whatever else is built" ${PROJECT_IS_TOP_LEVEL})
 option(WIDELOAD_INSTALL "Generate the install rules" ${PROJECT_IS_TOP_LEVEL})
 option(WIDELOAD_PYTHON "Build the Python package, which holds the command too" OFF)
+option(WIDELOAD_KERNELS "Give that package its array functions, which need nvcc" ON)
 option(WIDELOAD_WERROR "Treat warnings as errors" OFF)
 
 add_library(wideload_headers INTERFACE)
@@ -56,7 +57,7 @@ if(WIDELOAD_INSTALL)
   endif()
 endif()
 
-if(WIDELOAD_PROGRAMS OR WIDELOAD_PYTHON)
+if(WIDELOAD_PROGRAMS OR (WIDELOAD_PYTHON AND WIDELOAD_KERNELS))
   include(cmake/cuda.cmake)
 endif()
 

@@ -1,5 +1,5 @@
 # A front for the CMake presets. Each target first installs what it lacks.
-.PHONY: build demo test bench lint configure
+.PHONY: build demo test bench wheel lint configure
 
 build: configure
 	cmake --build --preset default
@@ -15,6 +15,10 @@ test: build
 bench: configure
 	cmake --build --preset default --target wideload-bench
 	build/wideload-bench
+
+wheel:
+	@scripts/setup
+	scripts/wheel
 
 lint: configure
 	@scripts/setup lint

@@ -1,25 +1,13 @@
 # The Python package: its sources, the extension, the headers and the wideload command, as the component `python`.
 find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module OPTIONAL_COMPONENTS Development.SABIModule)
-execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
-                OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
-find_package(nanobind CONFIG REQUIRED)
-
-add_library(wideload_moves STATIC core/conversions.cu core/copies.cu)
-add_library(wideload_products STATIC core/products.cu)
-wideload_use_gemm(wideload_products OPTIONS_ONLY) # The module calls the cuBLAS that the framework has loaded.
-foreach(library wideload_moves wideload_products)
-  set_target_properties(${library} PROPERTIES POSITION_INDEPENDENT_CODE ON CUDA_VISIBILITY_PRESET hidden)
-  target_link_libraries(${library} PUBLIC wideload::wideload PRIVATE wideload_warnings CUDA::cudart_static)
-endforeach()
-
-nanobind_add_module(_core STABLE_ABI NB_SUPPRESS_WARNINGS core/module.cpp)
-target_link_libraries(_core PRIVATE wideload_products wideload_moves wideload_warnings)
 
 set(in_package COMPONENT python EXCLUDE_FROM_ALL)
 install(DIRECTORY wideload DESTINATION . ${in_package} PATTERN __pycache__ EXCLUDE)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/include DESTINATION wideload ${in_package})
-install(TARGETS _core DESTINATION wideload ${in_package})
 install(TARGETS wideload DESTINATION wideload/bin ${in_package})
+if(WIDELOAD_KERNELS)
+  add_subdirectory(core)
+endif()
 
 if(WIDELOAD_TESTS)
   set(site ${PROJECT_BINARY_DIR}/site)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import cache
 from importlib import import_module
+from importlib.util import find_spec
 from types import ModuleType
 from typing import Any
 
@@ -14,6 +15,10 @@ from wideload._layout import Layout
 @cache
 def _extension() -> ModuleType:
     """Loaded at the first use, since the checker does not need it."""
+    if find_spec("wideload._core") is None:
+        raise ImportError(
+            "this wideload holds only the checker: install it again without WIDELOAD_KERNELS=OFF"
+        )
     return import_module("wideload._core")
 
 
