@@ -56,11 +56,11 @@ def main() -> None:
             places = [place for place, case in enumerate(cases) if who in case]
             panel.scatter(places, [100 * cases[place][who] for place in places], 12, colour, label=who)
         panel.axhline(100, color="#d0d4d9", linewidth=0.8, zorder=0)
-        panel.set(title=title, xticks=[], xlabel=f"{len(cases)} shapes, by the fastest peer's speed")
+        panel.set(title=title, xticks=[], xlabel=f"{len(cases)} shapes")
         panel.spines[["top", "right"]].set_visible(False)
     axes[0].set_ylim(bottom=0)
     figure.legend(*axes[0].get_legend_handles_labels(), loc="outside upper center", ncols=4, frameon=False)
-    figure.supxlabel(card.lstrip("# "), fontsize=8)
+    figure.supxlabel(f"In the order of the fastest peer's speed. {card.lstrip('# ')}", fontsize=8)
     figure.savefig(arguments.image, metadata={"Date": None})
 
 

@@ -20,4 +20,4 @@ jobs:
           pip install "wideload[nvcc] @ git+$WIDELOAD_URL"
       # Flags for nvcc go into wideload.toml. With a baseline, run `wideload diff` in place of `check`.
       - name: Check every CUDA source
-        run: git ls-files -z '*.cu' | xargs -0 wideload check --format github
+        run: wideload check . --format github
