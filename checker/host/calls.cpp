@@ -146,12 +146,22 @@ class Performance {
   }
 
   // A pitch is a multiple of the card's alignment for textures.
-  Value allocate_rows() {
+  Value pitch() {
     constexpr int least_pitch = 32;
-    const Value units = values_.leaf({Source::setting}, "pitch / 32", size);
-    memory_.write(state_.contents, place_at(argument(1)),
-                  reader_.graph.binary_with(Op::mul, units, least_pitch));
+    return reader_.graph.binary_with(Op::mul, values_.leaf({Source::setting}, "pitch / 32", size),
+                                     least_pitch);
+  }
+
+  Value allocate_rows() {
+    memory_.write(state_.contents, place_at(argument(1)), pitch());
     return allocate(no_value);
+  }
+
+  Value allocate_slices() {
+    const Value made =
+        values_.with_part(values_.whole(Source::setting, "..."), "ptr", values_.allocation(no_value));
+    memory_.write(state_.contents, place_at(argument(0)), values_.with_part(made, "pitch", pitch()));
+    return nothing();
   }
 
   std::optional<Value> call_runtime() {
@@ -166,6 +176,7 @@ class Performance {
     if (name == "cudaLaunchKernelExC")
       return launch_by_address(argument(1), pointee(argument(0)), argument(2));
     if (name == "cudaMallocPitch") return allocate_rows();
+    if (name == "cudaMalloc3D") return allocate_slices();
     if (name == "cudaMalloc" || name == "cudaMallocManaged" || name == "cudaMallocAsync" ||
         name == "cudaMallocFromPoolAsync" || name == "cudaMallocHost" || name == "cudaHostAlloc")
       return allocate(values_.number(argument(1), size));

@@ -69,6 +69,8 @@ Value Values::part(Value whole, const std::string& name) {
   if (const auto exact = stored.find(name); exact != stored.end()) return exact->second;
   if (name == first_element && !is_index(stored.begin()->first)) return whole;
   if (!is_index(name) && stored.contains(first_element)) return part(stored.at(first_element), name);
+  if (const auto plain = stored.find(std::string(without_number(name))); plain != stored.end())
+    return plain->second;
   const auto numbered = stored.lower_bound(name + "D.");
   if (numbered != stored.end() && without_number(numbered->first) == name) return numbered->second;
   return part(found->second.rest, name);
@@ -82,6 +84,7 @@ Value Values::with_part(Value whole, const std::string& name, Value part) {
       first != changed.stored.end() && !is_index(name)) {
     first->second = with_part(first->second, name, part);
   } else {
+    changed.stored.erase(std::string(without_number(name)));
     changed.stored[name] = part;
   }
   return add(std::move(changed));

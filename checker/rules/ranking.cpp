@@ -61,9 +61,10 @@ Findings for_reading(Findings findings) {
   }
   std::ranges::stable_sort(findings, {}, [&](const Finding& finding) {
     const Location& at = finding.location;
-    return std::tuple_cat(std::tuple(-static_cast<int>(finding.severity), finding.cost > 0,
-                                     !finding.is_partly_tested, -costs[{at.source, finding.message}]),
-                          std::tie(at.source, at.library_line, finding.rule, finding.subject, finding.arch));
+    return std::tuple_cat(
+        std::tuple(-static_cast<int>(finding.severity), finding.cost > 0, !finding.is_partly_tested,
+                   finding.covers_template, -costs[{at.source, finding.message}]),
+        std::tie(at.source, at.library_line, finding.rule, finding.subject, finding.arch));
   });
   return findings;
 }

@@ -213,6 +213,9 @@ Polynomial Binding::residue(const Requirement& requirement, Value guard, Pointer
 std::vector<Requirement> Binding::restated(const Requirement& requirement) {
   const Value quantity = lowered(requirement.quantity);
   if (quantity == no_value) return {};
+  for (const Value leaf : host_.leaves_in({quantity})) {
+    if (host_.source_of(leaf) == Source::setting || host_.source_of(leaf) == Source::opaque) return {};
+  }
   const Program& program = host_.values.program;
   std::vector<Requirement> all;
   // What holds for one step of a loop holds for all.

@@ -189,7 +189,8 @@ class ExtentJudge {
     const bool is_inside = trial.gets_there && !trial.breach;
     if (trial.breach && is_always_outside(extent)) {
       trial.breach->cause = Cause::certain;
-    } else if (is_inside && !inputs_.empty() && extent.array == Breach::Array::allocation) {
+    } else if (is_inside && !host_.leaves_in({extent.bytes}).empty() &&
+               extent.array == Breach::Array::allocation) {
       trial = run(extent, all_at(round_size + 1));  // A grid that is rounded up, and no test in the kernel.
     } else if (inputs_.size() != 1 || extent.array != Breach::Array::dynamic_shared) {
       return is_inside;

@@ -142,6 +142,10 @@ class BreachSearch {
 
   // A pointer from a caller is worth a word only beside a test of another.
   void note_tests(const std::vector<Value>& tests) {
+    // Whatever else is tested, a pitch in bytes holds whole elements.
+    if (demand_.topic == Topic::alignment && !access_.is_wide() &&
+        missing_.modulus == access_.operand.alignment && !is_of_a_pointer())
+      return;
     const bool is_callers = binding_.proves(missing_, guard_, Pointers::aligned);
     for (const Value test : tests) {
       if (demand_.topic == Topic::bounds || (is_callers && !graph_[test].has(from_pointer))) continue;

@@ -56,8 +56,9 @@ class Wording {
           std::max(finding.severity, breach_.cause == Cause::certain ? Severity::error : Severity::warning);
       finding.covers_template = false;
     }
-    if (breach_.missing && breach_.cause > Cause::passed_on)
-      finding.cause = fmt::format("{} {}", place(breach_.launch), condition());
+    if (breach_.cause > Cause::passed_on || !breach_.missing)
+      finding.cause =
+          fmt::format("{} {}", place(breach_.launch), breach_.missing ? condition() : access_.object);
   }
 
  private:

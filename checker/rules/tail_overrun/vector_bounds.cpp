@@ -138,6 +138,15 @@ std::optional<VectorBound> VectorBounds::match(const Access& access, const Test&
 
   // `out[4 * i + 3]` under `4 * i < n` ends a vector that is written out element by element.
   if (!is_near || offset <= bound.tested || offset >= bound.grain()) return std::nullopt;
+  // A loop that goes on from there in small steps has a test of its own, and the compiler unrolled it.
+  const auto steps_within_the_vector = [&](const Term& term) {
+    return (ingredients_of(graph_, term.monomial) & from_iteration) != 0 &&
+           test.slack.coefficient_of(term.monomial) == 0 &&
+           term.coefficient < static_cast<u64>(bound.grain() * element_bytes) &&
+           std::ranges::all_of(
+               term.monomial.atoms(), [&](Value atom) { return graph_[atom].has(from_position); });
+  };
+  if (std::ranges::any_of(address.terms(), steps_within_the_vector)) return std::nullopt;
   bound.is_single = true;
   bound.start = 0;
   bound.elements = static_cast<int>(offset) + 1;

@@ -73,6 +73,13 @@ void by_allocator(int rows, int cols) {
   pitched<<<rows, 128>>>(m, cols / 4, bytes / sizeof(float));
 }
 
+WIDE(sliced);
+void by_an_allocator_of_volumes(cudaExtent extent) {
+  cudaPitchedPtr volume;
+  cudaMalloc3D(&volume, extent);
+  sliced<<<extent.height, 128>>>(static_cast<float*>(volume.ptr), extent.width / 16, volume.pitch / 4);
+}
+
 template <class Launch>
 void with_width(int size, Launch launch) {
   switch (size % 4 == 0 ? 4 : size % 2 == 0 ? 2 : 1) {

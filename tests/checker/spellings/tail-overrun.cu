@@ -202,3 +202,10 @@ __global__ void warp_for_each_row(const float* in, float* out, int n) {
   }
   out[gid()] = sum;
 }
+
+// The compiler unrolls the loop over the rest, which tests each element.
+__global__ void rest_in_a_loop(const float* in, float* out, size_t n) {
+  const size_t first = 8 * (size_t(blockIdx.x) * blockDim.x + threadIdx.x);
+  if (n - first >= 8) return;
+  for (size_t i = first; i < n; ++i) out[i] = in[i];
+}
