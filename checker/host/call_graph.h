@@ -27,6 +27,11 @@ class CallGraph {
 
   bool leads_to_a_launch(const Function& function) const { return leading_.contains(&function); }
 
+  bool is_named(std::string_view symbol) const {
+    const Function* function = code.function_named(symbol);
+    return called_.contains(function) || address_taken_.contains(function);
+  }
+
   /// nvcc's own functions, and the kernels on the host's side.
   bool is_stub(std::string_view symbol) const;
 

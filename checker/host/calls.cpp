@@ -9,6 +9,7 @@ namespace wideload::host {
 namespace {
 
 constexpr analysis::u64 first_function = analysis::u64{0x7f} << 56;
+constexpr analysis::u64 max_vector = 128;
 constexpr std::size_t max_depth = 48;
 constexpr std::int64_t max_steps_of_a_helper = 3000;
 constexpr Type pointer{Type::Kind::pointer, 64, false}, size{Type::Kind::integer, 64, false};
@@ -54,6 +55,7 @@ class Performance {
     if (added) known->second = without_result(demangle(call_.symbol));
     signature_ = known->second;
     if (contains(signature_, "::~")) return nothing();
+    if (const auto result = divisor_in_common()) return result;
     if (const auto result = perform_on_tensors(reader_, call_, signature_, state_)) return result;
     if (function == nullptr || is_of_a_container() || is_about_tensors(signature_)) return leave_unread();
     return try_to_inline(*function);
@@ -185,6 +187,21 @@ class Performance {
     signature_ = name;
     const Value result = leave_unread();
     return call_.result.is_address() ? result : nothing();
+  }
+
+  // `std::gcd(8, n)` picks the widest vector that divides n, by a loop that is not followed.
+  std::optional<Value> divisor_in_common() {
+    if (!signature_.starts_with("std::gcd<") || call_.arguments.size() != 2) return std::nullopt;
+    analysis::Graph& graph = reader_.graph;
+    Value widest = values_.number(argument(0), {}), count = values_.number(argument(1), {});
+    if (!graph[widest].is_constant()) std::swap(widest, count);
+    if (!graph[widest].is_constant() || !std::has_single_bit(graph[widest].detail) ||
+        graph[widest].detail > max_vector)
+      return std::nullopt;
+    const Value divisor = values_.greatest_power_dividing(count, graph[widest].detail);
+    for (Value rest = divisor; graph[rest].op == Op::select; rest = graph[rest].c)
+      reader_.launches.tests.emplace(graph[rest].a, here());
+    return divisor;
   }
 
   // Inlining.

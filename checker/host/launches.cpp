@@ -84,8 +84,11 @@ std::unique_ptr<Launches> read_launches(std::string_view dump, const ptx::Module
   });
   for (const auto& [symbol, kernel] : reader.calls.kernels) {
     if (device_launches) launches->launched_unseen.insert(kernel.symbol);
+    if (reader.calls.is_named(symbol) && !reader.addresses.contains(symbol) && launches->not_followed.empty())
+      launches->dead.insert(kernel.symbol);
     if (reader.calls.is_exported(symbol)) launches->exported.insert(kernel.symbol);
   }
+  for (const Launch& launch : launches->followed) launches->dead.erase(launch.kernel);
   launches->foreign = std::move(reader.calls.foreign);
   return launches;
 }

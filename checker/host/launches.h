@@ -48,6 +48,7 @@ struct Launches {
 
   std::map<SourceLine, analysis::Reason> not_followed;
   std::set<std::string> launched_unseen;  ///< Kernels that this unit may launch in other ways too.
+  std::set<std::string> dead;             ///< Kernels that are named only on paths which no input takes.
   std::set<std::string> exported;         ///< Kernels that other units can launch.
   std::set<std::string> foreign;          ///< The symbols that the unit uses and does not define.
 };

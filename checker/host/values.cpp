@@ -201,6 +201,24 @@ Value Values::converted(Value number, const Type& type) {
   return graph.resize(graph.resize(number, type.bits), 64, type.is_signed);
 }
 
+Value Values::greatest_power_dividing(Value number, u64 most) {
+  Value power = constant(1);
+  for (u64 next = 2; next <= most; next *= 2)
+    power = graph.select(compare(Op::equal, graph.binary_with(Op::bit_and, number, next - 1), constant(0)),
+                         graph.constant(next, 64), power);
+  return power;
+}
+
+// `x & -x`, where x has a bit that is known to be set.
+Value Values::lowest_bit_in(Value a, Value b) {
+  if (a > b) std::swap(a, b);
+  while (analysis::keeps_low_bits(graph[b].op)) b = graph[b].a;
+  const u64 ones = graph[a].known.bits.ones & 0xff;
+  const bool is_negated =
+      graph[b].op == Op::sub && graph[graph[b].a].is(0) && graph[b].b == graph.resize(a, graph[b].width);
+  return is_negated && ones != 0 ? greatest_power_dividing(a, ones & -ones) : no_value;
+}
+
 // A signed number never overflows, so it may as well be computed in 64 bits.
 Value Values::compute(Op op, const Type& type, Value a, Value b) {
   const auto as_predicate = [&](Value number) {
@@ -209,6 +227,8 @@ Value Values::compute(Op op, const Type& type, Value a, Value b) {
   if (type.kind == Type::Kind::boolean && op >= Op::bit_and && as_predicate(a) != no_value &&
       as_predicate(b) != no_value)
     return graph.resize(graph.binary(op, truth(a), truth(b)), 64);
+  if (const Value lowest = op == Op::bit_and ? lowest_bit_in(a, b) : no_value; lowest != no_value)
+    return lowest;
   if ((op == Op::rem_s || op == Op::rem_u) && graph[b].is(1)) return constant(0);
   if (type.is_signed || type.bits == 64) return graph.binary(op, a, b);
   const Value left = graph.resize(a, type.bits), right = graph.resize(b, type.bits);
@@ -244,6 +264,15 @@ Value Values::compare_cases(Op op, Value a, Value b, int& budget) {
 }
 
 Value Values::compare(Op op, Value a, Value b) {
+  // Two pointers into one array differ as their offsets do.
+  if (const Value root = graph[a].known.origin.root; root != no_value && root == graph[b].known.origin.root) {
+    std::unordered_map<Value, Value> offsets{{root, constant(0)}};
+    if (graph[a].op != Op::select && graph[b].op != Op::select) {
+      a = rebuilt(a, offsets);
+      b = rebuilt(b, offsets);
+      op = op == Op::less_u ? Op::less_s : op;
+    }
+  }
   int budget = max_cases;
   return compare_cases(op, a, b, budget);
 }

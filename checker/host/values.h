@@ -76,6 +76,9 @@ class Values {
   Value converted(Value number, const Type& type);
   Value compute(Op op, const Type& type, Value a, Value b);
 
+  /// The greatest power of two up to `most`, as a choice among constants.
+  Value greatest_power_dividing(Value number, analysis::u64 most);
+
   /// These two give a predicate.
   Value compare(Op op, Value a, Value b);
   Value truth(Value number) { return graph.negation(compare(Op::equal, number, constant(0))); }
@@ -99,6 +102,7 @@ class Values {
 
   Value add(Whole whole);
   Value part_from_source(Value whole, const std::string& name);
+  Value lowest_bit_in(Value a, Value b);
   Value compare_cases(Op op, Value a, Value b, int& budget);
   Value compare_plainly(Op op, Value a, Value b);
 

@@ -145,8 +145,16 @@ class Walk {
     return value == no_value ? unknown() : value;
   }
 
+  // Without the arms that the path has ruled out, such as a field that only another path leaves unset.
   Value number(const Operand& operand, const State& state) {
-    return values_.number(read(operand, state), type_of(operand));
+    Value value = values_.number(read(operand, state), type_of(operand));
+    while (graph_[value].op == Op::select) {
+      const analysis::Node& choice = graph_[value];
+      const bool holds = std::ranges::count(state.path, choice.a) != 0;
+      if (!holds && std::ranges::count(state.path, graph_.negation(choice.a)) == 0) break;
+      value = holds ? choice.b : choice.c;
+    }
+    return value;
   }
 
   void write(const Operand& operand, Value value, State& state) {
@@ -468,9 +476,11 @@ class Walk {
                             memory_.read(last.contents, place), is_trial);
     }
     if (!is_settled) return std::nullopt;
-    std::unordered_map<Value, Value> late{{loop.iteration, values_.constant(max_unrolled_iterations)}};
-    loop.may_be_short |=
-        graph_[values_.rebuilt(reader_.paths.condition_of(last.path, loop.entry.path.size()), late)].is(0);
+    const Value goes_on = reader_.paths.condition_of(last.path, loop.entry.path.size());
+    for (int count = 0; count <= max_unrolled_iterations && !loop.may_be_short; ++count) {
+      std::unordered_map<Value, Value> then{{loop.iteration, values_.constant(count)}};
+      loop.may_be_short = graph_[values_.rebuilt(goes_on, then)].is(0);
+    }
     // A loop with one way out ends by it.
     if (exits.size() == 1) exits[0].state.path = loop.entry.path;
     return exits;

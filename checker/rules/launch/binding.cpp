@@ -3,6 +3,7 @@
 #include <unordered_set>
 
 #include "analysis/naming.h"
+#include "prove/enumeration.h"
 #include "prove/prover.h"
 
 namespace wideload::analysis {
@@ -183,8 +184,27 @@ Congruences Binding::facts_about(Value value, Pointers pointers) {
   return facts;
 }
 
+// Sizes are not negative.
 Range Binding::range_of(Value value, Value guard) {
-  return Inequalities(graph_, host_.induction, guard, {}).range_of(value);
+  Premises premises;
+  for (const Value leaf : host_.leaves_in({value})) {
+    if (graph_[leaf].width >= 32 && !graph_[leaf].has(from_pointer))
+      premises.ranges[leaf] = {0, low_mask(graph_[leaf].width - 1)};
+  }
+  const auto under = [&](Value of, Value condition) {
+    return Inequalities(graph_, host_.induction, condition, premises).range_of(of);
+  };
+  const Range whole = under(value, guard);
+  // `std::min(n, 1024)` compares in another width than it chooses in, so each arm is taken by itself.
+  Value inner = value;
+  while (keeps_low_bits(graph_[inner].op) && graph_[inner].width >= 32) inner = graph_[inner].a;
+  if (graph_[inner].op != Op::select) return whole;
+  Range arms{whole.high, 0};
+  for (const auto& [condition, arm] : host_.values.cases_of(inner)) {
+    const Range range = under(arm, graph_.both(guard, condition));
+    arms = {std::min(arms.low, range.low), std::max(arms.high, range.high)};
+  }
+  return arms.is_within({0, low_mask(31)}) && arms.high < whole.high ? arms : whole;
 }
 
 bool Binding::proves(const Requirement& requirement, Value guard, Pointers pointers) {
@@ -199,8 +219,14 @@ bool Binding::proves(const Requirement& requirement, Value guard, Pointers point
   // A guard that only unaligned pointers pass proves nothing by contradicting them.
   Congruences facts = facts_about(quantity, pointers);
   if (pointers == Pointers::aligned && under_guard(graph_, facts, guard).is_contradictory()) return false;
+  for (const Literal& test : literals_of(graph_, guard)) {
+    if (test.holds && graph_[test.condition].op == Op::equal &&
+        !graph_[test.condition].has(from_congruence) && !graph_[graph_[test.condition].b].is_constant())
+      facts.assume(test);
+  }
   return proves_multiple(graph_, facts, graph_.binary_with(Op::sub, quantity, requirement.remainder), *bits,
-                         guard);
+                         guard) ||
+         holds_in_every_case(graph_, met, guard);
 }
 
 Polynomial Binding::residue(const Requirement& requirement, Value guard, Pointers pointers) {

@@ -132,6 +132,10 @@ class BreachSearch {
   }
 
  private:
+  bool is_of_the_block() const {
+    return std::ranges::any_of(missing_.quantity.symbols(),
+                               [](const std::string& name) { return name.starts_with("blockDim."); });
+  }
   bool is_of_a_pointer() { return graph_[binding_.lowered(missing_.quantity)].has(from_pointer); }
 
   std::vector<Value> numbers_in(const Polynomial& residue) const {
@@ -255,8 +259,7 @@ class BreachSearch {
       return host_.source_of(leaf) == Source::input &&
              host_.value_under(inputs, leaf) != host_.value_under(ordinary, leaf);
     };
-    return std::ranges::count_if(leaves, differs) <= 1 && access_.is_wide() ? Cause::computed_pointer
-                                                                            : Cause::carved;
+    return std::ranges::count_if(leaves, differs) <= 1 ? Cause::computed_pointer : Cause::carved;
   }
 
   std::optional<Cause> cause_of(LauncherIntent& intent, const Inputs& inputs, const Inputs& ordinary,
@@ -284,6 +287,9 @@ class BreachSearch {
       breach_.test = arm->site;
       return Cause::ragged_launch;
     }
+    // No rule reports a condition on the block, which is the launcher's own choice.
+    if (!is_of_a_pointer() && std::ranges::count(demand_.conditions, missing_) == 0 && is_of_the_block())
+      return Cause::carved;
     return cause_of_a_pointer(inputs, ordinary, leaves);
   }
 
@@ -442,7 +448,8 @@ void take_constant_arguments(Host& host, Context& context) {
 
 void judge_launches(Host& host, Context& context, KernelFacts& kernel) {
   const std::vector<host::Launch>& launches = host.launches_of(kernel.symbol);
-  if (launches.empty()) return;
+  // A dispatch often instantiates more than it can choose.
+  if (launches.empty() && !host.launches.dead.contains(kernel.symbol)) return;
   using Scope = AtLaunches::Scope;
   kernel.launches.scope = host.launches.launched_unseen.contains(kernel.symbol) ? Scope::some
                           : host.launches.exported.contains(kernel.symbol)      ? Scope::all_of_the_unit

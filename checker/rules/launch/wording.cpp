@@ -132,7 +132,8 @@ class Wording {
         return "the launcher's own test admits that value";
       case Cause::carved:
       case Cause::computed_pointer:
-        return "the launcher computes that pointer itself";
+        return fmt::format("the launcher computes that {} itself",
+                           breach_.base.empty() ? "value" : "pointer");
       case Cause::ragged_launch:
         return fmt::format(
             "the launch on {} runs only for sizes that break this, so the launcher expects them",

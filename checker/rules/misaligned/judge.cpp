@@ -55,6 +55,7 @@ Alignment AlignmentJudge::aligned_given(const Access& access, const std::vector<
     const Node& node = graph_[base];
     const auto requirement = Requirement::congruence(express(context_.program, base), i64{1} << bits);
     if (node.op == Op::load) return not_judged(Reason::loaded_data);
+    if (node.op == Op::variable && node.known.bits.trailing_zeros() >= bits) continue;
     if (node.op == Op::variable) {
       const Space space = node.known.origin.space;
       if (space != Space::global && space != Space::constant) return not_judged(Reason::unknown_place);

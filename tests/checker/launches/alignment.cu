@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <cstdio>
 #include <cstdlib>
+#include <numeric>
 #include <stdexcept>
 #include <vector>
 
@@ -100,6 +101,47 @@ void by_the_widest_that_divides(float* m, int rows, int pitch) {
   int width = 4;
   while (pitch % width != 0) width /= 2;
   (width == 4 ? halved : narrow)<<<rows, 128>>>(m, pitch / width, pitch);
+}
+
+WIDE(of_a_divisor);
+void by_the_greatest_divisor(float* m, int rows, int pitch) {
+  (std::gcd(4, pitch) == 4 ? of_a_divisor : narrow)<<<rows, 128>>>(m, pitch / 4, pitch);
+}
+
+static int widest(int size) { return size % 4 == 0 ? 4 : size % 2 == 0 ? 2 : 1; }
+WIDE(of_the_least);
+void by_the_least_of_several(float* m, int rows, int cols, int pitch) {
+  (std::min({widest(rows), widest(cols), widest(pitch)}) == 4 ? of_the_least : narrow)<<<rows, 128>>>(
+      m, cols / 4, pitch);
+}
+
+WIDE(of_the_lowest_bit);
+void by_the_lowest_bit(float* m, int rows, int cols, int pitch) {
+  const int bits = cols | pitch | 4;
+  ((bits & -bits) == 4 ? of_the_lowest_bit : narrow)<<<rows, 128>>>(m, cols / 4, pitch);
+}
+
+WIDE(of_dense_rows);
+void by_an_equality(float* m, int rows, int cols, long pitch) {
+  if (cols % 4 == 0 && pitch == cols) of_dense_rows<<<rows, 128>>>(m, cols / 4, pitch);
+}
+
+struct Plan {
+  bool has_work;
+  int width;
+};
+static Plan plan_for(int pitch) {
+  Plan plan;
+  plan.has_work = pitch > 0;
+  if (plan.has_work) plan.width = widest(pitch);
+  return plan;
+}
+WIDE(of_a_plan);
+WIDE(never_chosen);
+void by_a_plan(float* m, int rows, int pitch) {
+  if (const Plan plan = plan_for(pitch); plan.has_work && plan.width == 4)
+    of_a_plan<<<rows, 128>>>(m, pitch / 4, pitch);
+  if (widest(pitch) == 8) never_chosen<<<rows, 128>>>(m, pitch / 4, pitch);
 }
 
 WIDE(of_an_array);
@@ -271,6 +313,9 @@ void cuts_its_own_workspace(int rows, int cols) {
   after_the_counts<<<1, 128>>>(workspace + rows * cols, 128);
 }
 
+static __global__ void fill_pairs(short2* p) { p[threadIdx.x] = {}; }  // expect: warning unproven-alignment
+void casts_a_slice(short* p, int first) { fill_pairs<<<1, 32>>>(reinterpret_cast<short2*>(p + first)); }
+
 FLAT(of_whole_rows);
 void walks_whole_vectors(float* p, int rows, int cols) {
   for (int row = 0; row < rows; ++row) of_whole_rows<<<1, 128>>>(p + row * cols, cols / 4);
@@ -284,6 +329,16 @@ void peels_a_head(float* p, int quads) {
 
 FLAT(past_a_header);  // expect: warning unproven-alignment
 void skips_a_count(float* p, int quads) { past_a_header<<<1, 128>>>(p + 1, quads); }
+
+static __global__ void after_the_warps(float* out) {
+  extern __shared__ float4 held[];
+  *reinterpret_cast<float4*>(&held->x + blockDim.y) = {};  // expect: note unproven-alignment
+  __syncthreads();
+  *out = held->x;
+}
+void picks_the_warps(float* out, int cols) {
+  after_the_warps<<<1, dim3(32, std::min((cols + 255) / 256, 32)), 256>>>(out);
+}
 
 // Launches that break it.
 

@@ -76,6 +76,14 @@ void passes_a_long_row(float* out) { too_long<<<1, 256>>>(out, 800); }
 HELD(any_length);  // expect: note out-of-bounds
 void passes_any_row(float* out, int length) { any_length<<<1, 256>>>(out, length); }
 
+static __global__ void one_each(float* out) {
+  __shared__ float held[256];
+  held[threadIdx.x] = threadIdx.x;  // expect: warning out-of-bounds
+  __syncthreads();
+  out[blockIdx.x] = held[0];
+}
+void clamps_the_block_too_high(float* out, int cols) { one_each<<<8, std::min(cols, 1024)>>>(out); }
+
 // Other units can launch this one, so its block is not taken for granted.
 __global__ void tiled(float* out) {
   __shared__ float tile[16][32];
