@@ -35,8 +35,9 @@ Findings one_per_decision(Findings findings) {
   std::map<std::tuple<std::string_view, Severity, std::string, std::string, std::string>, Findings> by_cause;
   Findings all;
   for (Finding& finding : findings) {
-    const auto key = std::tuple(finding.rule, finding.severity, finding.arch,
-                                analysis::family_of(finding.kernel), finding.cause);
+    const auto key =
+        std::tuple(finding.rule, finding.severity, finding.arch,
+                   finding.is_in_a_type ? "" : analysis::family_of(finding.kernel), finding.cause);
     (finding.cause.empty() ? all : by_cause[key]).push_back(std::move(finding));
   }
   for (auto& [cause, same] : by_cause) {

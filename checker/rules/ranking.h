@@ -5,7 +5,7 @@
 
 namespace wideload::rules {
 
-/// Makes one finding of three or more lines of a kernel that have the same cause, such as one layout. Then
+/// Makes one finding of three or more lines that have the same cause, such as one layout. Then
 /// sorts: errors, warnings, notes on faults, and last the notes on speed, the dearest first.
 Findings for_reading(Findings findings);
 

@@ -78,7 +78,10 @@ Findings narrow_access(const KernelFacts& kernel) {
   if (kernel.is_debug) return findings;
   for (const Neighbours& run : kernel.neighbours) {
     Finding& finding = findings.emplace_back(unmerged(kernel, run));
-    finding.cause = fmt::format("obstacle {} in {}", static_cast<int>(run.obstacle), finding.subject);
+    finding.is_in_a_type = run.obstacle == Neighbours::Obstacle::type_underaligned && !run.type.empty();
+    finding.cause = finding.is_in_a_type
+                        ? run.type
+                        : fmt::format("obstacle {} in {}", static_cast<int>(run.obstacle), finding.subject);
     finding.cost = cost_of(kernel.accesses[run.first], static_cast<int>(run.widths.size()) - 1);
   }
   for (const AccessFacts& access : kernel.accesses) {

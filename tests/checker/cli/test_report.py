@@ -38,6 +38,14 @@ class Report(Case):
         self.assertEqual([finding["line"] for finding in findings], [11, 10, 8, 2])
         self.assertEqual([place["line"] for place in findings[-1]["other_lines"]], [3, 4])
 
+    def test_a_struct_is_one_cause_for_all_its_kernels(self):
+        kernel = "__global__ void k{}(float* a, pair* p) {{ pair v = p[threadIdx.x]; *a = v.x * v.y; }}\n"
+        source = self.write(
+            "struct.cu", "struct pair { float x, y; };\n" + "".join(map(kernel.format, range(3)))
+        )
+        (finding,) = report("check", source)["findings"]
+        self.assertEqual((len(finding["other_lines"]), len(finding["other_kernels"])), (2, 2))
+
     def test_a_long_report_ends_with_a_summary(self):
         kernels = "".join(
             f"__global__ void k{n}(float* a) {{ a[threadIdx.x * 64] = 1; }}\n" for n in range(7)
