@@ -30,14 +30,12 @@ void add_torch_build(const std::string& script, const std::vector<std::string>& 
     throw Error("cannot be run by {}, which needs PyTorch; $PYTHON names another. It says: {}", python,
                 split(trim(result.err), '\n').back());
   }
-  const bool has_stopped = std::filesystem::exists(scratch / "commands.stop");
-  if (has_stopped) {
+  if (std::filesystem::exists(scratch / "commands.stop")) {
     plan.remarks.push_back(
         {script, "was read as far as this, and may build more: " +
                      std::string(split(read_file(scratch / "commands.stop"), '\n').front())});
   }
   add_database(scratch / "commands.json", script, selection, request, config, plan);
-  plan.has_a_whole_build &= !has_stopped;
 }
 
 }  // namespace wideload::project
