@@ -50,28 +50,52 @@ int free_bits(const Graph& graph, const Demands& demands) {
   return sum;
 }
 
-// `choice` has the bits of all parameters, one after another. Returns false for a division by zero.
-bool evaluate(const Graph& graph, const Demands& demands, u64 choice, std::map<Value, u64>& values) {
-  for (const auto& [value, bits] : demands) {
-    const Node& node = graph[value];
-    std::optional<u64> result = node.detail;
-    if (node.op == Op::parameter) {
-      result = choice & low_mask(bits);
-      choice >>= bits;
-    } else if (node.op == Op::select) {
-      result = values[values[node.a] != 0 ? node.b : node.c];
-    } else if (is_binary(node.op)) {
-      result = apply(node.op, graph[node.a].width, values[node.a], values[node.b]);
-    } else if (node.op != Op::constant) {
-      result =
-          (node.op == Op::sign_extend ? as_signed(values[node.a], graph[node.a].width) : values[node.a]) &
-          low_mask(node.width);
+// The demanded nodes, each with the places of its operands among them.
+class Evaluator {
+ public:
+  Evaluator(const Graph& graph, const Demands& demands) : values_(demands.size()) {
+    for (const auto& [value, bits] : demands) {
+      const Node& node = graph[value];
+      places_[value] = steps_.size();
+      steps_.push_back({&node, bits, node.a == no_value ? 0 : graph[node.a].width, places_[node.a],
+                        places_[node.b], places_[node.c]});
     }
-    if (!result) return false;
-    values[value] = *result;
   }
-  return true;
-}
+
+  bool holds(Value predicate) const { return values_[places_.at(predicate)] != 0; }
+
+  // `choice` has the bits of all parameters, one after another. Returns false for a division by zero.
+  bool run(u64 choice) {
+    for (std::size_t at = 0; at < steps_.size(); ++at) {
+      const auto& [node, bits, operand_width, a, b, c] = steps_[at];
+      std::optional<u64> result = node->detail;
+      if (node->op == Op::parameter) {
+        result = choice & low_mask(bits);
+        choice >>= bits;
+      } else if (node->op == Op::select) {
+        result = values_[values_[a] != 0 ? b : c];
+      } else if (is_binary(node->op)) {
+        result = apply(node->op, operand_width, values_[a], values_[b]);
+      } else if (node->op != Op::constant) {
+        result = (node->op == Op::sign_extend ? as_signed(values_[a], operand_width) : values_[a]) &
+                 low_mask(node->width);
+      }
+      if (!result) return false;
+      values_[at] = *result;
+    }
+    return true;
+  }
+
+ private:
+  struct Step {
+    const Node* node;
+    int bits, operand_width;
+    std::size_t a, b, c;
+  };
+  std::vector<Step> steps_;
+  std::map<Value, std::size_t> places_;
+  std::vector<u64> values_;
+};
 
 }  // namespace
 
@@ -90,11 +114,10 @@ bool holds_in_every_case(const Graph& graph, Value claim, Value guard) {
     demands = std::move(with_it);
     tests.push_back(test);
   }
-  std::map<Value, u64> values;
-  const auto holds = [&](const Literal& test) { return (values[test.condition] != 0) == test.holds; };
+  Evaluator evaluator(graph, demands);
+  const auto holds = [&](const Literal& test) { return evaluator.holds(test.condition) == test.holds; };
   for (u64 choice = 0, cases = u64{1} << free_bits(graph, demands); choice < cases; ++choice) {
-    if (!evaluate(graph, demands, choice, values) ||
-        (values[claim] == 0 && std::ranges::all_of(tests, holds)))
+    if (!evaluator.run(choice) || (!evaluator.holds(claim) && std::ranges::all_of(tests, holds)))
       return false;
   }
   return true;

@@ -136,6 +136,12 @@ std::optional<Inputs> Host::solve(Value predicate, Inputs from, std::vector<Valu
   return holds_under(from, predicate) ? std::optional(from) : std::nullopt;
 }
 
+const std::optional<Inputs>& Host::ordinary_inputs(Value guard) {
+  const auto [known, added] = ordinary_.try_emplace(guard);
+  if (added) known->second = solve(guard, {});
+  return known->second;
+}
+
 std::string Host::describe_inputs(const Inputs& inputs, const std::vector<Value>& leaves) {
   return analysis::describe_inputs(values.program, leaves, warps_[scenario_of(inputs)], 0);
 }

@@ -34,6 +34,8 @@ class Host {
 
   /// Inputs near `from` under which a predicate holds. The choices of `fixed`, and all iterations, stay.
   std::optional<Inputs> solve(Value predicate, Inputs from, std::vector<Value> fixed = {});
+  /// The same from round sizes, for a guard that many questions share.
+  const std::optional<Inputs>& ordinary_inputs(Value guard);
   std::optional<u64> value_under(const Inputs& inputs, Value value);
   bool holds_under(const Inputs& inputs, Value predicate) { return value_under(inputs, predicate) == 1; }
 
@@ -57,6 +59,7 @@ class Host {
   Warps warps_;
   std::map<std::string, std::vector<host::Launch>, std::less<>> by_kernel_;
   std::map<std::string, std::unique_ptr<Program>> programs_;
+  std::map<Value, std::optional<Inputs>> ordinary_;
 };
 
 }  // namespace wideload::analysis

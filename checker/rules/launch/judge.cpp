@@ -104,9 +104,10 @@ class BreachSearch {
   Breach run() {
     const Value is_met = binding_.is_met(missing_);
     if (is_met == no_value) return breach_;
-    auto ordinary = host_.solve(graph_.both(runs_, contracts_), {});
-    if (!ordinary) ordinary = host_.solve(runs_, {});
+    auto ordinary = host_.ordinary_inputs(runs_);
     if (!ordinary) return breach_;
+    if (!host_.holds_under(*ordinary, contracts_))
+      ordinary = host_.solve(graph_.both(runs_, contracts_), *ordinary).value_or(*ordinary);
     fails_ = graph_.both(runs_, graph_.negation(is_met));
     LauncherIntent intent(host_, binding_, context_, access_, *ordinary);
     note_tests(intent.tests());

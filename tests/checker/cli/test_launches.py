@@ -112,7 +112,9 @@ def random_number(dice, depth):
 
 def random_test(dice):
     value = random_number(dice, 0)
-    test = dice.choice([f"{value} % 4 == 0", f"{value} % 4 == 0", f"({value} & 1) != 0", f"{value} > 5"])
+    test = dice.choice(
+        [f"{value} % 4 == 0", f"{value} % 4 == 0", f"({value} & 1) != 0", f"{value} > 5", f"{value} == a"]
+    )
     return test if dice.random() < 0.6 else f"({test} {dice.choice(['&&', '||'])} {random_test(dice)})"
 
 
