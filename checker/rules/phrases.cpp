@@ -106,7 +106,9 @@ double cost_of(const AccessFacts& access, int transactions) {
 std::string any_alignment_fix(const AccessFacts& access) {
   switch (access.kind) {
     case AccessKind::plain:
-      return fmt::format("wl::{}_n takes any alignment", name_of(access.direction));
+      return fmt::format(
+          "wl::{}_n takes any alignment; in a loop over an array, wl::transform_range is faster",
+          name_of(access.direction));
     case AccessKind::async_copy:
     case AccessKind::bulk_copy:
     case AccessKind::bulk_size:
