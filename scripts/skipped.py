@@ -8,9 +8,10 @@ import sys
 from collections import defaultdict
 from xml.etree import ElementTree
 
-# As GoogleTest, pytest, unittest and tests/support/sanitize print it.
+# As GoogleTest, pytest, unittest, the examples and tests/support/sanitize print it.
 REASON = re.compile(
-    r": Skipped\n(.+)|^SKIPPED \[\d+\] \S+ (.+)|\.\.\. skipped '(.+)'|^SKIPPED: (.+)", re.MULTILINE
+    r": Skipped\n(.+)|^SKIPPED \[\d+\] \S+ (.+)|\.\.\. skipped '(.+)'|^(?:SKIPPED|skipped): (.+)",
+    re.MULTILINE,
 )
 
 

@@ -12,7 +12,7 @@ file(GLOB scripts CONFIGURE_DEPENDS cli/test_*.py)
 foreach(script IN LISTS scripts)
   get_filename_component(stem ${script} NAME_WE)
   string(REPLACE test_ checker_ name ${stem})
-  add_test(NAME ${name} COMMAND Python3::Interpreter -m unittest ${stem}
+  add_test(NAME ${name} COMMAND Python3::Interpreter -m unittest --verbose ${stem}
            WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/cli)
   set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION "OK \\(skipped="
                        ENVIRONMENT "WIDELOAD=$<TARGET_FILE:wideload>;WIDELOAD_CACHE=${CMAKE_CURRENT_BINARY_DIR}/cache")
