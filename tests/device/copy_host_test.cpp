@@ -117,6 +117,19 @@ TEST_F(CopyOnCpu, KeptPlansServeOtherAddressesAndPhases) {
   }
 }
 
+TEST(KeptPlans, AreNotSharedBetweenABatchAndALoneCopy) {
+  strided_layout<2> transpose({1 << 30, 1U << 31}, {4, 4});
+  transpose.append({1001, {4, 4 * 999}});
+  transpose.append({999, {4 * 1001, 4}});
+  const auto blocks_for = [&](int multiprocessors) {
+    device_profile card;
+    card.multiprocessors = multiprocessors;
+    using word = wl::vec<u8, 4>;
+    return tiles_cheaper_than<job<same_bits, word, word>>(INFINITY, transpose, card).value().blocks;
+  };
+  EXPECT_LT(blocks_for(1), blocks_for(132));
+}
+
 TEST_F(CopyOnCpu, ChosenKernelsMatchTheReference) {
   for (int i = 0; i < 30; ++i) ASSERT_TRUE(copies(generator.next(600000)));
 }

@@ -13,12 +13,13 @@
 
 namespace wl::detail {
 
-// `other_cost` follows from the rest.
+// The plan of the best tile, or none if that would cost more than `other_cost`. The layout and the profile
+// decide that cost too, so the key leaves it out.
 template <class Job, int Operands>
 auto tiles_cheaper_than(float other_cost, const strided_layout<Operands>& layout,
                         const device_profile& profile) {
-  plan_key<(1 + Operands) * (max_rank + 1)> key;
-  key.add(profile.device);
+  plan_key<2 + Operands + max_rank * (1 + Operands)> key;
+  key.add(profile.device, profile.multiprocessors);  // A batch plans as though there were one.
   for (const u64 origin : layout.origin) key.add(origin % group_bytes);
   for (const strided_dimension<Operands>& d : layout) {
     key.add(d.extent);
