@@ -81,6 +81,36 @@ inline sgemm_way cheapest_sgemm(const region& r, index_t k, bool may_split, int 
   return best;
 }
 
+// The regions that cover C most cheaply; some may be empty. A few blocks more than the GPU holds cost a whole
+// round, so the first region may stop at its last whole tile, or at its last whole round.
+//
+// 1535 x 1535 has 144 large tiles for 132 multiprocessors. Its first 1408 columns fill one round, and the
+// other 127 get a launch of their own, which may split k.
+inline std::array<region, 3> cheapest_cover(const product& p, double whole_cost, int multiprocessors) {
+  const auto parts_around = [&](index_t m, index_t n) {
+    return std::array<region, 3>{{{0, 0, m, n}, {m, 0, p.m(), n}, {0, n, p.m(), p.n()}}};
+  };
+  auto best = parts_around(p.m(), p.n());
+  double least_cost = whole_cost;
+  constexpr index_t side = large_sgemm::m;
+  for (const index_t m : {p.m(), p.m() / side * side}) {
+    if (m == 0 || least_cost < 4 * sgemm_launch_cost) break;
+    const index_t down = divide_up(m, side);
+    const index_t tiles_in_rounds = down * (p.n() / side) / multiprocessors * multiprocessors;
+    for (const index_t n : {p.n(), p.n() / side * side, tiles_in_rounds / down * side}) {
+      const auto parts = parts_around(m, n);
+      double cost = -sgemm_launch_cost;  // The first launch is needed anyway.
+      for (const region& part : parts) {
+        if (!part.is_empty())
+          cost += sgemm_launch_cost + cheapest_sgemm(part, p.k(), true, multiprocessors).cost;
+      }
+      if (cost < least_cost) best = parts;
+      least_cost = least(least_cost, cost);
+    }
+  }
+  return best;
+}
+
 namespace {  // Each unit has its own: see launch/launcher.cuh.
 
 template <class A, class B, class Epilogue>
@@ -90,43 +120,23 @@ struct sgemm_launcher {
   B b;
   Epilogue epilogue;
   cudaStream_t stream;
+  int multiprocessors = current_profile().multiprocessors;
 
-  static sgemm_way cheapest(const region& r, index_t k, bool may_split = true) {
-    return cheapest_sgemm(r, k, may_split, current_profile().multiprocessors);
+  sgemm_way cheapest(const region& r, bool may_split = true) const {
+    return cheapest_sgemm(r, p.k(), may_split, multiprocessors);
   }
 
-  // A few blocks more than the GPU holds cost a whole round. So the large blocks may stop at the last whole
-  // tile, or at their last whole round, and leave the rest to launches of its own.
   cudaError_t launch_all() {
     const region whole{0, 0, p.m(), p.n()};
-    double least_cost = cheapest(whole, p.k()).cost;
-    if (thin_product::takes(p) && least_cost > sgemm_launch_cost) {
-      const int splits = thin_product::splits_for(p, current_profile().multiprocessors);
+    const double whole_cost = cheapest(whole).cost;
+    if (thin_product::takes(p) && whole_cost > sgemm_launch_cost) {
+      const int splits = thin_product::splits_for(p, multiprocessors);
       return in_parts(whole, splits, [&](u64 workspace) { return launch_thin(splits, workspace); });
     }
-    const auto parts_around = [&](index_t m, index_t n) {
-      return std::array<region, 3>{{{0, 0, m, n}, {m, 0, p.m(), n}, {0, n, p.m(), p.n()}}};
-    };
-    auto best = parts_around(p.m(), p.n());
-    constexpr index_t side = large_sgemm::m;
-    const index_t multiprocessors = current_profile().multiprocessors;
-    for (const index_t m : {p.m(), p.m() / side * side}) {
-      if (m == 0 || least_cost < 4 * sgemm_launch_cost) break;
-      const index_t down = divide_up(m, side);
-      const index_t in_rounds = down * (p.n() / side) / multiprocessors * multiprocessors / down * side;
-      for (const index_t n : {p.n(), p.n() / side * side, in_rounds}) {
-        const auto parts = parts_around(m, n);
-        double cost = -sgemm_launch_cost;
-        for (const region& part : parts)
-          cost += part.is_empty() ? 0 : sgemm_launch_cost + cheapest(part, p.k()).cost;
-        if (cost < least_cost) best = parts;
-        least_cost = least(least_cost, cost);
-      }
-    }
     cudaError_t status = cudaSuccess;
-    for (const region& part : best) {
+    for (const region& part : cheapest_cover(p, whole_cost, multiprocessors)) {
       if (part.is_empty() || status != cudaSuccess) continue;
-      const sgemm_way way = cheapest(part, p.k());
+      const sgemm_way way = cheapest(part);
       status = way.splits == 1
                    ? launch(part, way)
                    : in_parts(part, way.splits, [&](u64 workspace) { return launch(part, way, workspace); });
@@ -142,8 +152,7 @@ struct sgemm_launcher {
   template <class Launch>
   cudaError_t in_parts(const region& r, index_t splits, const Launch& launch_parts) {
     const auto run = [&](void* memory) {
-      return memory == nullptr ? launch(r, cheapest(r, p.k(), false))
-                               : launch_parts(reinterpret_cast<u64>(memory));
+      return memory == nullptr ? launch(r, cheapest(r, false)) : launch_parts(reinterpret_cast<u64>(memory));
     };
     const size_t bytes = partial_sums::bytes_for(product_of(r), static_cast<int>(splits));
     if (bytes > default_workspace_bytes) return run(nullptr);
