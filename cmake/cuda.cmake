@@ -47,7 +47,7 @@ function(wideload_cuda_test name)
   target_link_libraries(${name} PRIVATE GTest::gtest_main)
   gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST)
   set(memcheck_filter -*Trap.*:*Huge.*)
-  set(racecheck_filter ${memcheck_filter}:*Large*:*AnyWorkspace*:UnitFlags.*)
+  set(racecheck_filter ${memcheck_filter}:*Large*:UnitFlags.*)
   foreach(tool memcheck racecheck)
     add_test(NAME ${tool}_${name} COMMAND ${PROJECT_SOURCE_DIR}/tests/support/sanitize ${WIDELOAD_SANITIZER} ${tool}
                                           $<TARGET_FILE:${name}> ${${tool}_filter})
