@@ -4,6 +4,7 @@ Prints a table of group, case, contender, value and unit.
 """
 
 import argparse
+import statistics
 from collections.abc import Iterator
 from functools import partial
 
@@ -19,13 +20,38 @@ Row = tuple[str, str, float, str]
 
 def overheads() -> Iterator[Row]:
     x, y = torch.randn(2, 64, 64, dtype=torch.bfloat16, device="cuda")
+    odd, rows = torch.randn(255, 255, dtype=torch.bfloat16, device="cuda"), torch.arange(64, device="cuda")
     for name, theirs, ours in [
         ("copy", partial(y.copy_, x.T), partial(wideload.copy, y, x.T)),
         ("contiguous", x.T.contiguous, partial(wideload.contiguous, x.T)),
+        ("cat", partial(torch.cat, [x, y], 1), partial(wideload.cat, [x, y], 1)),
+        ("take", partial(x.index_select, 0, rows), partial(wideload.take, x, rows)),
         ("matmul", partial(torch.mm, x, y), partial(wideload.matmul, x, y)),
+        ("odd matmul", partial(torch.mm, odd, odd), partial(wideload.matmul, odd, odd)),
     ]:
-        for contender, value in seconds({"PyTorch": theirs, "Wideload": ours}, 1000).items():
+        for contender, value in seconds({"PyTorch": theirs, "Wideload": ours}, 300).items():
             yield name, contender, value * 1e6, "µs a call"
+
+
+def passing_on() -> Iterator[Row]:
+    """What wideload.torch.enable() adds to a call that it leaves to PyTorch."""
+    x, y = torch.randn(2, 256, 256, dtype=torch.bfloat16, device="cuda")
+    rows = torch.arange(256, device="cuda")
+    for name, call in {
+        "copy_": partial(y.copy_, x.T),
+        "cat": partial(torch.cat, [x, y], 1),
+        "index_select": partial(x.index_select, 0, rows),
+        "index": partial(x.__getitem__, rows),
+        "mm": partial(torch.mm, x, y),
+        "addmm": partial(torch.addmm, x[0], x, y),
+        "bmm": partial(torch.bmm, x[None], y[None]),
+    }.items():
+        added = []
+        for _ in range(15):
+            without = seconds({name: call}, 50)[name]
+            with wideload.torch.enable():
+                added.append(seconds({name: call}, 50)[name] - without)
+        yield name, "Wideload", statistics.median(added) * 1e6, "µs more"
 
 
 def training() -> Iterator[Row]:
@@ -47,7 +73,7 @@ def training() -> Iterator[Row]:
 
 
 def main() -> None:
-    groups = {"overhead": overheads, "training": training}
+    groups = {"overhead": overheads, "passing-on": passing_on, "training": training}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", action="append", choices=list(groups))
     chosen = parser.parse_args().only or groups

@@ -11,7 +11,19 @@ foreach(library wideload_moves wideload_products)
   target_link_libraries(${library} PUBLIC wideload::wideload PRIVATE wideload_warnings CUDA::cudart_static)
 endforeach()
 
-nanobind_add_module(_core STABLE_ABI NB_SUPPRESS_WARNINGS module.cpp)
-target_link_libraries(_core PRIVATE wideload_products wideload_moves wideload_warnings)
+add_library(wideload_tensors STATIC torch/array.cpp torch/calls.cpp torch/gains.cpp torch/takeover.cpp)
+set_target_properties(wideload_tensors PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)
+target_link_libraries(wideload_tensors PUBLIC wideload::wideload PRIVATE wideload_warnings CUDA::toolkit)
+
+nanobind_add_module(_core STABLE_ABI NB_SUPPRESS_WARNINGS NOMINSIZE module.cpp torch/bindings.cpp torch/device.cpp)
+target_link_libraries(_core PRIVATE wideload_tensors wideload_products wideload_moves wideload_warnings)
+
+if(WIDELOAD_TESTS) # The same code in front of PyTorch's kernels for the CPU, with loops in place of ours.
+  nanobind_add_module(_cpu_core STABLE_ABI NB_SUPPRESS_WARNINGS torch/bindings.cpp
+                      ${PROJECT_SOURCE_DIR}/tests/python/cpu_core.cpp)
+  target_include_directories(_cpu_core PRIVATE .)
+  target_link_libraries(_cpu_core PRIVATE wideload_tensors wideload_warnings CUDA::toolkit)
+  set_target_properties(_cpu_core PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/site)
+endif()
 
 install(TARGETS _core DESTINATION wideload ${in_package})

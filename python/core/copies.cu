@@ -17,10 +17,12 @@ void copy_batch(const std::vector<std::pair<wl::dynamic_view, wl::dynamic_view>>
 }
 
 void gather(const wl::dynamic_view& dst, const wl::dynamic_view& src, const wl::dynamic_view& indices,
-            const queue& on) {
+            negative_indices negatives, const queue& on) {
   const device_guard guard(on);
+  const auto rule = negatives == negative_indices::from_end ? wl::negative_indices::from_end
+                                                            : wl::negative_indices::refused;
   const auto by = [&](const auto& typed) {
-    check(wl::gather(dst, src, typed, guard.stream(), wl::negative_indices::from_end),
+    check(wl::gather(dst, src, typed, guard.stream(), rule),
           [&] { return wl::why_not_gather(dst, src, typed); });
   };
   indices.element_bytes() == 4 ? by(indices.as<std::int32_t>()) : by(indices.as<std::int64_t>());

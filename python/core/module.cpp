@@ -2,6 +2,7 @@
 // Layout of _layout.py, and a queue is a device and a stream.
 #include <nanobind/nanobind.h>
 #include <nanobind/stl/function.h>
+#include <nanobind/stl/optional.h>
 #include <nanobind/stl/pair.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
@@ -9,6 +10,7 @@
 #include <stdexcept>
 
 #include "operations.h"
+#include "torch/bindings.h"
 
 namespace {
 
@@ -50,7 +52,7 @@ void copy_batch(const nb::list& layouts, const queue_pair& on) {
 }
 
 void gather(const nb::tuple& dst, const nb::tuple& src, const nb::tuple& indices, const queue_pair& on) {
-  wp::gather(as_view(dst), as_view(src), as_view(indices), as_queue(on));
+  wp::gather(as_view(dst), as_view(src), as_view(indices), wp::negative_indices::from_end, as_queue(on));
 }
 
 bool convert(const nb::tuple& dst, wp::type_name to, const nb::tuple& src, wp::type_name from,
@@ -58,10 +60,12 @@ bool convert(const nb::tuple& dst, wp::type_name to, const nb::tuple& src, wp::t
   return wp::convert(as_view(dst), to, as_view(src), from, as_queue(on));
 }
 
-bool matmul(const nb::tuple& out, const nb::tuple& a, const nb::tuple& b, std::uintptr_t bias,
-            wp::type_name type, bool tf32, const queue_pair& on,
-            const std::function<std::uintptr_t(std::size_t)>& allocate) {
-  return wp::matmul(as_view(out), as_view(a), as_view(b), bias, type, tf32, as_queue(on), allocate);
+void matmul(const nb::tuple& out, const nb::tuple& a, const nb::tuple& b,
+            const std::optional<nb::tuple>& addend, wp::type_name type, bool tf32, const queue_pair& on,
+            const wp::allocator& allocate) {
+  const auto added = addend ? std::optional(as_view(*addend)) : std::nullopt;
+  wp::matmul({as_view(out), as_view(a), as_view(b), type, tf32, added ? &*added : nullptr}, as_queue(on),
+             allocate);
 }
 
 }  // namespace
@@ -72,5 +76,7 @@ NB_MODULE(_core, module) {
   module.def("gather", gather);
   module.def("convert", convert);
   module.def("use_cublas", wp::use_cublas);
-  module.def("matmul", matmul);
+  module.def("matmul", matmul, nb::arg(), nb::arg(), nb::arg(), nb::arg().none(), nb::arg(), nb::arg(),
+             nb::arg(), nb::arg());
+  wp::torch::add_bindings(module.def_submodule("torch"));
 }

@@ -14,105 +14,169 @@ void check_cublas(cublasStatus_t status) {
     throw std::runtime_error(std::string("cuBLAS: ") + cublasGetStatusString(status));
 }
 
-// Calls hold Python's lock, so they take turns with it.
-cublasHandle_t handle_for(int device) {
+// Its workspace comes from the framework, so that two streams never share it.
+cublasHandle_t own_handle(const queue& on, const allocator& allocate) {
+  constexpr std::size_t workspace_bytes = std::size_t{32} << 20;
   static std::map<int, cublasHandle_t> handles;
-  cublasHandle_t& handle = handles[device];
+  cublasHandle_t& handle = handles[on.device];
   if (handle == nullptr) check_cublas(cublasCreate(&handle));
+  check_cublas(cublasSetStream(handle, reinterpret_cast<cudaStream_t>(on.stream)));
+  check_cublas(
+      cublasSetWorkspace(handle, reinterpret_cast<void*>(allocate(workspace_bytes)), workspace_bytes));
   return handle;
 }
 
-// In elements, or -1, which no matrix has, for a part of one.
-index_t stride(const dynamic_view& x, int dimension) {
-  const auto size = static_cast<index_t>(x.element_bytes());
-  return x.byte_stride(dimension) % size == 0 ? x.byte_stride(dimension) / size : -1;
-}
-
-// The elements from one matrix of `x` to the next, where the matrices of `out` follow each other.
-index_t batch_stride(const dynamic_view& x, const dynamic_view& out, const std::string& name) {
-  index_t first = 0;
-  index_t batches = 1;
-  for (int back = 3; back <= out.rank(); ++back) {
-    const index_t extent = out.extent(out.rank() - back);
-    if (extent == 1) continue;
-    const bool repeats = back > x.rank() || x.extent(x.rank() - back) == 1;
-    const index_t own = repeats ? 0 : stride(x, x.rank() - back);
-    if (batches == 1) first = own;
-    if (own < 0 || own != first * batches) {
-      throw std::invalid_argument("the matrices of " + name +
-                                  " are not evenly spaced: expand it to the result's " +
-                                  "leading dimensions and pass it through wideload.contiguous");
+// An array as BLAS takes it. BLAS sees a row-major matrix as its transpose, so out = a b is computed as
+// out' = b' a'.
+struct blas_matrices {
+  blas_matrices(const dynamic_view& x, const dynamic_view& out) : x_(x) {
+    const int rank = x.rank();
+    has_lines = lies_along(rank - 1, rank - 2);
+    if (!has_lines) {
+      operation = wl::op::transpose;
+      has_lines = lies_along(rank - 2, rank - 1);
     }
-    batches *= extent;
+    for (int back = 3; back <= out.rank(); ++back) {
+      const index_t extent = out.extent(out.rank() - back);
+      if (extent == 1) continue;
+      const index_t own = back > rank || x.extent(rank - back) == 1 ? 0 : stride(rank - back);
+      if (batches == 1) batch_stride = own;
+      is_evenly_spaced &= own >= 0 && own == batch_stride * batches;
+      batches *= extent;
+    }
   }
-  return first;
-}
 
-template <class T>
-struct operand {
-  wl::op operation;
-  wl::gemm_operand<T> matrix;
+  bool is_usable() const { return has_lines && is_evenly_spaced; }
+
+  void require_usable(const char* name) const {
+    if (!has_lines) {
+      throw std::invalid_argument(std::string("neither the rows nor the columns of ") + name +
+                                  " are contiguous and in rising order: pass it through wideload.contiguous");
+    }
+    if (!is_evenly_spaced) {
+      throw std::invalid_argument(std::string("the matrices of ") + name +
+                                  " are not evenly spaced: expand it to the result's leading dimensions and "
+                                  "pass it through wideload.contiguous");
+    }
+  }
+
+  template <class T>
+  wl::gemm_operand<T> as() const {
+    return {static_cast<const T*>(x_.data()), ld, batch_stride};
+  }
+
+  wl::op operation = wl::op::none;
+  index_t ld = 0;
+  index_t batches = 1;
+  index_t batch_stride = 0;
+  bool has_lines;
+  bool is_evenly_spaced = true;
+
+ private:
+  // In elements, or -1, which no matrix has, for a part of one.
+  index_t stride(int dimension) const {
+    const auto size = static_cast<index_t>(x_.element_bytes());
+    return x_.byte_stride(dimension) % size == 0 ? x_.byte_stride(dimension) / size : -1;
+  }
+
+  bool lies_along(int inner, int outer) {
+    const index_t least = std::max<index_t>(x_.extent(inner), 1);
+    ld = x_.extent(outer) <= 1 || x_.extent(inner) == 0 ? least : stride(outer);
+    return (stride(inner) == 1 || x_.extent(inner) <= 1 || x_.extent(outer) == 0) && ld >= least;
+  }
+
+  const dynamic_view& x_;
 };
 
-// BLAS sees a row-major matrix as its transpose, so out = a b is computed as out' = b' a'.
 template <class T>
-operand<T> transposed_operand(const dynamic_view& x, const dynamic_view& out, const std::string& name) {
-  const int rank = x.rank();
-  for (const int inner : {rank - 1, rank - 2}) {
-    const int outer = 2 * rank - 3 - inner;
-    const index_t least = std::max<index_t>(x.extent(inner), 1);
-    const index_t ld = x.extent(outer) <= 1 || x.extent(inner) == 0 ? least : stride(x, outer);
-    if ((stride(x, inner) == 1 || x.extent(inner) <= 1 || x.extent(outer) == 0) && ld >= least) {
-      return {inner == rank - 1 ? wl::op::none : wl::op::transpose,
-              {static_cast<const T*>(x.data()), ld, batch_stride(x, out, name)}};
+class gemm_call {
+ public:
+  explicit gemm_call(const product& p) : p_(p), out_(p.out, p.out), a_(p.a, p.out), b_(p.b, p.out) {
+    options_.tf32 = p.tf32;
+    options_.batches = out_.batches;
+    options_.stride_c = out_.batch_stride;
+  }
+
+  bool gains(const queue& on) const {
+    if (!a_.is_usable() || !b_.is_usable() || !out_.is_usable() || out_.operation != wl::op::none)
+      return false;
+    const device_guard guard(on);
+    return with_arguments(wl::gemm_gains<T>);
+  }
+
+  void run(const queue& on, const allocator& allocate, cublasHandle_t handle) {
+    if (extent(p_.out, 1) == 0 || extent(p_.out, 2) == 0 || out_.batches == 0) return;
+    b_.require_usable("b");
+    a_.require_usable("a");
+    const device_guard guard(on);
+    if (p_.addend != nullptr && p_.beta != 0 && !takes_addend_as_bias()) {
+      refuse_if(with_arguments(wl::why_not_gemm<T>, wl::no_epilogue{}));
+      copy(p_.out, *p_.addend, on);
+      beta_ = p_.beta;
     }
+    options_.workspace_bytes = with_arguments(wl::gemm_workspace_bytes<T>, wl::no_epilogue{});
+    if (options_.workspace_bytes > 0)
+      options_.workspace = reinterpret_cast<void*>(allocate(options_.workspace_bytes));
+    if (handle == nullptr) handle = own_handle(on, allocate);
+    // Whatever the handle was set to. PyTorch sets its own anew for every call.
+    if (sizeof(T) == sizeof(float) && !p_.tf32) check_cublas(cublasSetMathMode(handle, CUBLAS_DEFAULT_MATH));
+    const auto on_handle = [&](const auto&... arguments) { return wl::gemm<T>(handle, arguments...); };
+    check(with_arguments(on_handle), [&] { return with_arguments(wl::why_not_gemm<T>, wl::no_epilogue{}); });
   }
-  throw std::invalid_argument("neither the rows nor the columns of " + name +
-                              " are contiguous and in rising order: pass it through wideload.contiguous");
-}
 
-template <class T>
-bool multiply(const dynamic_view& out, const dynamic_view& a, const dynamic_view& b, std::uintptr_t bias,
-              bool tf32, const queue& on, const std::function<std::uintptr_t(std::size_t)>& allocate) {
-  const index_t m = out.extent(out.rank() - 1), n = out.extent(out.rank() - 2), k = a.extent(a.rank() - 1);
-  wl::gemm_options options;
-  options.tf32 = tf32;
-  options.stride_c = m * n;
-  for (int d = 0; d + 2 < out.rank(); ++d) options.batches *= out.extent(d);
-  if (m == 0 || n == 0 || options.batches == 0) return true;
-  const operand<T> first = transposed_operand<T>(b, out, "b"), second = transposed_operand<T>(a, out, "a");
-  const device_guard guard(on);
-  if constexpr (sizeof(T) == 2) {
-    if (wl::gemm_has_epilogue<T>()) options.bias = reinterpret_cast<const T*>(bias);
+ private:
+  static index_t extent(const dynamic_view& x, int back) { return x.extent(x.rank() - back); }
+
+  // A bias is one row for all, which is added before the sums are rounded.
+  bool takes_addend_as_bias() {
+    if constexpr (sizeof(T) == 2) {
+      const dynamic_view& addend = *p_.addend;
+      const int last = addend.rank() - 1;
+      for (int d = 0; d <= last; ++d) {
+        const index_t wanted = d == last ? sizeof(T) : 0;
+        if (addend.extent(d) > 1 && addend.byte_stride(d) != wanted) return false;
+      }
+      if (p_.beta == 1 && wl::gemm_has_epilogue<T>()) options_.bias = static_cast<const T*>(addend.data());
+    }
+    return options_.bias.data != nullptr;
   }
-  const auto call = [&](const auto& function, auto... handle) {
-    return function(handle..., first.operation, second.operation, m, n, k, 1.0F, first.matrix, second.matrix,
-                    0.0F, static_cast<T*>(const_cast<void*>(out.data())), m, options, wl::no_epilogue{});
-  };
-  refuse_if(call(wl::why_not_gemm<T>));
 
-  // cuBLAS's own workspace comes from the framework too, so that two streams never share it.
-  constexpr std::size_t cublas_bytes = std::size_t{32} << 20;
-  options.workspace_bytes = call(wl::gemm_workspace_bytes<T>);
-  char* memory = reinterpret_cast<char*>(allocate(cublas_bytes + options.workspace_bytes));
-  options.workspace = memory + cublas_bytes;
-  cublasHandle_t handle = handle_for(on.device);
-  check_cublas(cublasSetStream(handle, guard.stream()));
-  check_cublas(cublasSetWorkspace(handle, memory, cublas_bytes));
-  check(call(wl::gemm<T>, handle));
-  return options.bias.data != nullptr;
+  template <class Function, class... Rest>
+  auto with_arguments(const Function& function, const Rest&... rest) const {
+    return function(b_.operation, a_.operation, extent(p_.out, 1), extent(p_.out, 2), extent(p_.a, 1),
+                    p_.alpha, b_.as<T>(), a_.as<T>(), beta_,
+                    static_cast<T*>(const_cast<void*>(p_.out.data())), out_.ld, options_, rest...);
+  }
+
+  const product& p_;
+  blas_matrices out_, a_, b_;
+  float beta_ = 0;
+  wl::gemm_options options_;
+};
+
+template <class Visit>
+auto with_call(const product& p, const Visit& visit) {
+  if (p.type == "float16") return visit(gemm_call<__half>(p));
+  if (p.type == "bfloat16") return visit(gemm_call<__nv_bfloat16>(p));
+  return visit(gemm_call<float>(p));
 }
 
 }  // namespace
 
 void use_cublas(const std::string& path) { cublas_library.emplace(path); }
 
-bool matmul(const dynamic_view& out, const dynamic_view& a, const dynamic_view& b, std::uintptr_t bias,
-            type_name type, bool tf32, const queue& on,
-            const std::function<std::uintptr_t(std::size_t)>& allocate) {
-  if (type == "float16") return multiply<__half>(out, a, b, bias, false, on, allocate);
-  if (type == "bfloat16") return multiply<__nv_bfloat16>(out, a, b, bias, false, on, allocate);
-  return multiply<float>(out, a, b, bias, tf32, on, allocate);
+void matmul(const product& p, const queue& on, const allocator& allocate, void* cublas) {
+  with_call(p, [&](auto&& call) { call.run(on, allocate, static_cast<cublasHandle_t>(cublas)); });
+}
+
+bool matmul_gains(const product& p, const queue& on) {
+  return with_call(p, [&](const auto& call) { return call.gains(on); });
+}
+
+bool handle_allows_tf32(void* cublas) {
+  cublasMath_t mode = CUBLAS_DEFAULT_MATH;
+  check_cublas(cublasGetMathMode(static_cast<cublasHandle_t>(cublas), &mode));
+  return (mode & ~CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION) == CUBLAS_TF32_TENSOR_OP_MATH;
 }
 
 }  // namespace wideload::python

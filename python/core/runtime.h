@@ -4,12 +4,12 @@
 
 #include <cuda.h>
 #include <cuda_runtime.h>
-#include <dlfcn.h>
 
 #include <stdexcept>
 #include <string>
 
 #include "operations.h"
+#include "shared_library.h"
 
 namespace wideload::python {
 
@@ -20,24 +20,6 @@ inline void check(cudaError_t status) {
 inline void refuse_if(const char* reason) {
   if (reason != nullptr) throw std::invalid_argument(reason);
 }
-
-// One that is opened when it is first needed, so that the module loads without it.
-class shared_library {
- public:
-  explicit shared_library(const std::string& path) : handle_(dlopen(path.c_str(), RTLD_NOW)) {
-    if (handle_ == nullptr) throw std::runtime_error(dlerror());
-  }
-
-  template <class Function>
-  Function* function(const char* name) const {
-    void* found = dlsym(handle_, name);
-    if (found == nullptr) throw std::runtime_error(dlerror());
-    return reinterpret_cast<Function*>(found);
-  }
-
- private:
-  void* handle_;
-};
 
 // Puts back the thread's context, which may be none. cudaSetDevice would make one on the device that it
 // returns to.

@@ -2,13 +2,29 @@
 and torch.compile can follow, or PyTorch itself."""
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import cache
 from typing import Any, TypeVar
 
 from wideload import _operations, _shapes
 from wideload._frameworks import is_tensor
 
 Array = TypeVar("Array")
+
+
+@cache
+def _shortcut_finder() -> Callable[[], Any]:
+    from wideload import _torch_extension, _torch_state
+
+    extension, _ = _torch_extension.load()
+    return lambda: extension if _torch_state.is_plain_call() else None
+
+
+def _shortcut(x: object) -> Any:
+    """C++ for the whole of a usual call on tensors, or None. Its functions return None for other calls."""
+    if not is_tensor(x) or sys.modules["torch"].compiler.is_compiling():
+        return None
+    return _shortcut_finder()()
 
 
 def _backend(*arrays: Any) -> Any:
@@ -27,14 +43,23 @@ def _backend(*arrays: Any) -> Any:
     return _operations
 
 
+def _run(name: str, arrays: Sequence[Any], *arguments: Any) -> Any:
+    if (shortcut := _shortcut(arrays[0])) and (result := getattr(shortcut, name)(*arguments)) is not None:
+        return result
+    return getattr(_backend(*arrays), name)(*arguments)
+
+
 def copy(dst: Array, src: Array) -> None:
     """Writes `src` into `dst`, which has the same shape, and any strides and element type."""
-    _backend(dst, src).copy(dst, src)
+    if (shortcut := _shortcut(dst)) and shortcut.copy(dst, src) is not None:
+        sys.modules["torch"].autograd.graph.increment_version(dst)
+    else:
+        _backend(dst, src).copy(dst, src)
 
 
 def contiguous(x: Array) -> Array:
     """`x` with its last dimension contiguous and no gaps: itself if it is so already, or else a copy."""
-    result: Array = _backend(x).contiguous(x)
+    result: Array = _run("contiguous", [x], x)
     return result
 
 
@@ -42,7 +67,7 @@ def cat(arrays: Sequence[Array], axis: int = 0) -> Array:
     """The arrays joined along `axis`."""
     if len(arrays) == 0:
         raise ValueError("arrays is empty: there is nothing to join")
-    result: Array = _backend(*arrays).cat(list(arrays), axis)
+    result: Array = _run("cat", arrays, list(arrays), axis)
     return result
 
 
@@ -58,7 +83,7 @@ def take(x: Array, indices: Any, axis: int = 0) -> Array:
     if str(getattr(indices, "dtype", "")).removeprefix("torch.") not in ("int32", "int64"):
         found = getattr(indices, "dtype", type(indices).__name__)
         raise TypeError(f"indices is of type {found}: give an array of int32 or int64 on the GPU")
-    result: Array = _backend(x, indices).take(x, indices, axis)
+    result: Array = _run("take", [x, indices], x, indices, axis)
     return result
 
 
@@ -67,10 +92,9 @@ def matmul(a: Array, b: Array, *, tf32: bool | None = None) -> Array:
 
     `tf32` lets float32 use tensor cores. If it is None, tensors follow PyTorch's setting.
     """
-    backend = _backend(a, b)
-    if is_tensor(a) and is_tensor(b):
+    if is_tensor(a) and is_tensor(b) and sys.modules["torch"].is_autocast_enabled("cuda"):
         a, b = _lowered(a), _lowered(b)
-    result: Array = backend.matmul(a, b, tf32)
+    result: Array = _run("matmul", [a, b], a, b, tf32)
     return result
 
 

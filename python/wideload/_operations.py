@@ -23,7 +23,7 @@ def _extension() -> ModuleType:
 
 
 @cache
-def _extension_with_cublas() -> ModuleType:
+def extension_with_cublas() -> ModuleType:
     from cuda.pathfinder import load_nvidia_dynamic_lib
 
     _extension().use_cublas(load_nvidia_dynamic_lib("cublas").abs_path)
@@ -99,7 +99,7 @@ def take(x: Any, indices: Any, axis: int) -> Any:
 
 
 def matmul(a: Any, b: Any, tf32: bool | None, bias: Any = None) -> Any:
-    """`bias` is packed, of the same type, and as long as a row of the result."""
+    """`bias` is a tensor of the same type, as long as a row of the result."""
     framework = framework_of({"a": a, "b": b})
     type_name = framework.type_name(a)
     if type_name not in ("float16", "bfloat16", "float32"):
@@ -116,11 +116,7 @@ def matmul(a: Any, b: Any, tf32: bool | None, bias: Any = None) -> Any:
 
     if tf32 is None:
         tf32 = type_name == "float32" and framework.allows_tf32()
-    layouts = map(framework.layout, (out, a, b))
-    address = 0 if bias is None else framework.layout(bias).address
-    has_bias = _extension_with_cublas().matmul(
-        *layouts, address, type_name, tf32, framework.queue(out), allocate
-    )
-    if bias is not None and not has_bias:
-        out += bias
+    layouts = [framework.layout(x) for x in (out, a, b)]
+    addend = None if bias is None else framework.layout(bias.expand(shape))
+    extension_with_cublas().matmul(*layouts, addend, type_name, tf32, framework.queue(out), allocate)
     return out

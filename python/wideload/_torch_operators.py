@@ -93,7 +93,7 @@ take.register_autograd(_take_gradient, setup_context=_remember_take)
 @custom_op("wideload::matmul", mutates_args=())
 def matmul(a: Tensor, b: Tensor, tf32: bool | None, bias: Tensor | None = None) -> Tensor:
     """With `tf32` None, PyTorch's own setting decides. A bias is for two matrices."""
-    return _operations.matmul(a, b, tf32, None if bias is None else bias.contiguous())
+    return _operations.matmul(a, b, tf32, bias)
 
 
 def as_operand(x: Tensor) -> Tensor:

@@ -1,12 +1,13 @@
-"""A linear layer that keeps tensor cores at full speed when a dimension is odd."""
+"""For PyTorch: one call that speeds up an unchanged model, and a linear layer for odd dimensions."""
 
 import torch
 from torch import Tensor
 
 from wideload._torch_operators import as_operand, matmul
-from wideload._torch_state import are_plain, autocast_type
+from wideload._torch_state import are_plain, autocast_type, needs_gradient
+from wideload._torch_takeover import Calls, Takeover, disable, enable, report
 
-__all__ = ["Linear", "linear"]
+__all__ = ["Calls", "Linear", "Takeover", "disable", "enable", "linear", "report"]
 
 # With fewer multiplications and fewer weights, the Python around a product costs more than misalignment.
 _LEAST_PRODUCT = 2**32
@@ -31,7 +32,9 @@ def linear(input: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
     is_usual = all(autocast_type(x) == dtype and x.device == input.device for x in given) and (
         bias is None or bias.shape == weight.shape[:1]
     )
-    if not (are_plain(*given) and is_usual and _gains(input, weight, dtype)):
+    # In training, torch.compile pads the product, and its kernels for the loss gain from the aligned rows.
+    is_compiled_training = torch.compiler.is_compiling() and needs_gradient(*given)
+    if is_compiled_training or not (are_plain(*given) and is_usual and _gains(input, weight, dtype)):
         return torch.nn.functional.linear(input, weight, bias)
 
     rows = as_operand(input.to(dtype).reshape(-1, input.shape[-1]))

@@ -268,7 +268,7 @@ def test_linear_under_autocast(compiled):
 
     with torch.profiler.profile(activities=[torch.profiler.ProfilerActivity.CPU]) as profile:
         mine = results(torch.compile(layer, fullgraph=True) if compiled else layer)
-    assert any(event.name == "wideload::matmul" for event in profile.events())
+    assert any(event.name == "wideload::matmul" for event in profile.events()) != compiled
     for got, expected in zip(mine, results(stock), strict=True):
         assert got.dtype == expected.dtype
         assert_near(got, expected, 1e-2)

@@ -182,6 +182,18 @@ const char* why_not_gemm(op op_a, op op_b, index_t m, index_t n, index_t k, floa
   return detail::request_gemm<Epilogue>(op_a, op_b, m, n, k, alpha, a, b, beta, c, ldc, options).error;
 }
 
+// Whether `gemm` would take these arguments, and expects to be faster than cuBLAS on the current device.
+template <class T>
+static bool gemm_gains(op op_a, op op_b, index_t m, index_t n, index_t k, float alpha,
+                       const detail::operand_of<T>& a, const detail::operand_of<T>& b, float beta, T* c,
+                       index_t ldc, const gemm_options& options = {}) {
+  using namespace detail;
+  gemm_request request = request_gemm<no_epilogue>(op_a, op_b, m, n, k, alpha, a, b, beta, c, ldc, options);
+  if (request.error != nullptr || request.problem.is_empty()) return false;
+  request.needs_own_kernels = false;
+  return choose_for<T, no_epilogue>(request, options, budget_of(options)).way != gemm_choice::direct;
+}
+
 // The workspace that `gemm` would use with these arguments on the current device, if it starts at a multiple
 // of 256.
 template <class T, class Epilogue = no_epilogue>

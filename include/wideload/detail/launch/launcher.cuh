@@ -22,6 +22,7 @@ inline const device_profile& current_profile() {
   int l2_bytes = 0;
   cudaDeviceGetAttribute(&profile.multiprocessors, cudaDevAttrMultiProcessorCount, device);
   cudaDeviceGetAttribute(&profile.shared_bytes, cudaDevAttrMaxSharedMemoryPerMultiprocessor, device);
+  cudaDeviceGetAttribute(&profile.block_shared_bytes, cudaDevAttrMaxSharedMemoryPerBlockOptin, device);
   cudaDeviceGetAttribute(&l2_bytes, cudaDevAttrL2CacheSize, device);
   profile.l2_bytes = l2_bytes;
   int driver = 0;
@@ -80,15 +81,19 @@ const cudaFuncAttributes& attributes_of() {
   return attributes;
 }
 
-// Through the driver, because cudaFuncSetAttribute clears the caller's last error.
-inline cudaError_t allow_shared_bytes(const void* kernel, int bytes) {
+// Always all that the kernel can have, or two threads could undo each other's setting. It goes through the
+// driver, because cudaFuncSetAttribute clears the caller's last error.
+template <auto Kernel>
+cudaError_t allow_shared_bytes(int bytes) {
   if (bytes <= most_shared_bytes) return cudaSuccess;
   cudaFunction_t function = nullptr;
-  const cudaError_t status = cudaGetFuncBySymbol(&function, kernel);
+  const cudaError_t status = cudaGetFuncBySymbol(&function, reinterpret_cast<const void*>(Kernel));
   if (status != cudaSuccess) return status;
   static const auto set = driver_function<PFN_cuFuncSetAttribute_v9000>("cuFuncSetAttribute");
+  const int most =
+      current_profile().block_shared_bytes - static_cast<int>(attributes_of<Kernel>().sharedSizeBytes);
   // The two interfaces number their errors alike.
-  return static_cast<cudaError_t>(set(function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, bytes));
+  return static_cast<cudaError_t>(set(function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, most));
 }
 
 // A name for a stream that means the same in every unit.
@@ -121,7 +126,7 @@ struct stream_launcher {
   template <auto Kernel, class Argument>
   bool start(const Argument& argument, launch_size size) {
     const auto* kernel = reinterpret_cast<const void*>(Kernel);
-    status = allow_shared_bytes(kernel, size.shared_bytes);
+    status = allow_shared_bytes<Kernel>(size.shared_bytes);
     if (status != cudaSuccess) return false;
     cudaLaunchAttribute attributes[2] = {};
     cudaLaunchConfig_t config{size.blocks, size.threads, static_cast<size_t>(size.shared_bytes),

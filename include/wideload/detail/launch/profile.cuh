@@ -13,6 +13,7 @@ struct device_profile {
   int device = -1;
   int multiprocessors = 132;
   int shared_bytes = 228 << 10;  // Of a multiprocessor.
+  int block_shared_bytes = 227 << 10;
   index_t l2_bytes = index_t{50} << 20;
   bool overlaps_launches = true;  // Drivers before 12.3 cannot capture that in a graph.
 

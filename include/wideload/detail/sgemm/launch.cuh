@@ -180,8 +180,8 @@ struct sgemm_launcher {
     if (blocks > 0x7fffffff) return cudaErrorInvalidConfiguration;
     constexpr int shared_bytes = Shape::stages * sizeof(typename Shape::stage);
     const auto* kernel = reinterpret_cast<const void*>(sgemm_kernel<Shape, A, B, Epilogue>);
-    if (const cudaError_t status = allow_shared_bytes(kernel, shared_bytes); status != cudaSuccess)
-      return status;
+    const cudaError_t allowed = allow_shared_bytes<sgemm_kernel<Shape, A, B, Epilogue>>(shared_bytes);
+    if (allowed != cudaSuccess) return allowed;
     index_t k = p.k();
     const partial_sums partials = partial_sums::shaped_for(product_of(r), workspace);
     k_parts parts{round_up(divide_up(std::max<index_t>(k, 1), splits), Shape::depth), partials.size};

@@ -1,0 +1,37 @@
+"""The part of the extension that works inside PyTorch, where this PyTorch allows it."""
+
+from functools import cache
+from typing import Any
+
+import torch
+
+from wideload import _operations, _torch_state
+
+# core/torch/private_abi.h rests on more than PyTorch promises. To add a version, see docs/contributing.md.
+_OLDEST, _NEWEST = (2, 10), (2, 16)
+
+
+def open_for(extension: Any) -> Any:
+    sample = torch.nn.Parameter(torch.empty(1, device="cpu"))
+    extension.open(torch._C.__file__, sample, _torch_state.keys_of(sample), _torch_state.PLAIN_KEYS)
+    return extension
+
+
+def _why_not() -> str | None:
+    if not _OLDEST <= tuple(map(int, torch.__version__.split(".")[:2])) <= _NEWEST:
+        return "it knows PyTorch {}.{} to {}.{}, and this is {}".format(*_OLDEST, *_NEWEST, torch.__version__)
+    if torch.version.cuda is None:
+        return "this PyTorch was built without CUDA"
+    return None if torch.cuda.is_available() else "PyTorch finds no GPU"
+
+
+@cache
+def load() -> tuple[Any, str | None]:
+    """The extension, or None and the reason."""
+    if reason := _why_not():
+        return None, reason
+    try:
+        with torch._C.DisableTorchFunction(), torch.utils._python_dispatch._disable_current_modes():
+            return open_for(_operations.extension_with_cublas().torch), None
+    except (ImportError, RuntimeError) as error:
+        return None, str(error)
