@@ -2,7 +2,7 @@
 and torch.compile can follow, or PyTorch itself."""
 
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cache
 from typing import Any, TypeVar
 
@@ -13,18 +13,16 @@ Array = TypeVar("Array")
 
 
 @cache
-def _shortcut_finder() -> Callable[[], Any]:
-    from wideload import _torch_extension, _torch_state
+def _torch_shortcut() -> Any:
+    from wideload import _torch_extension
 
-    extension, _ = _torch_extension.load()
-    return lambda: extension if _torch_state.is_plain_call() else None
+    return _torch_extension.load()[0]
 
 
-def _shortcut(x: object) -> Any:
+def _shortcut() -> Any:
     """C++ for the whole of a usual call on tensors, or None. Its functions return None for other calls."""
-    if not is_tensor(x) or sys.modules["torch"].compiler.is_compiling():
-        return None
-    return _shortcut_finder()()
+    torch = sys.modules.get("torch")
+    return None if torch is None or torch.compiler.is_compiling() else _torch_shortcut()
 
 
 def _backend(*arrays: Any) -> Any:
@@ -43,15 +41,9 @@ def _backend(*arrays: Any) -> Any:
     return _operations
 
 
-def _run(name: str, arrays: Sequence[Any], *arguments: Any) -> Any:
-    if (shortcut := _shortcut(arrays[0])) and (result := getattr(shortcut, name)(*arguments)) is not None:
-        return result
-    return getattr(_backend(*arrays), name)(*arguments)
-
-
 def copy(dst: Array, src: Array) -> None:
     """Writes `src` into `dst`, which has the same shape, and any strides and element type."""
-    if (shortcut := _shortcut(dst)) and shortcut.copy(dst, src) is not None:
+    if (shortcut := _shortcut()) and shortcut.copy(dst, src) is not None:
         sys.modules["torch"].autograd.graph.increment_version(dst)
     else:
         _backend(dst, src).copy(dst, src)
@@ -59,16 +51,16 @@ def copy(dst: Array, src: Array) -> None:
 
 def contiguous(x: Array) -> Array:
     """`x` with its last dimension contiguous and no gaps: itself if it is so already, or else a copy."""
-    result: Array = _run("contiguous", [x], x)
-    return result
+    result: Array | None = (shortcut := _shortcut()) and shortcut.contiguous(x)
+    return _backend(x).contiguous(x) if result is None else result
 
 
 def cat(arrays: Sequence[Array], axis: int = 0) -> Array:
     """The arrays joined along `axis`."""
     if len(arrays) == 0:
         raise ValueError("arrays is empty: there is nothing to join")
-    result: Array = _run("cat", arrays, list(arrays), axis)
-    return result
+    result: Array | None = (shortcut := _shortcut()) and shortcut.cat(list(arrays), axis)
+    return _backend(*arrays).cat(list(arrays), axis) if result is None else result
 
 
 def pad(x: Array, widths: Sequence[tuple[int, int]], value: float = 0) -> Array:
@@ -80,11 +72,15 @@ def pad(x: Array, widths: Sequence[tuple[int, int]], value: float = 0) -> Array:
 
 def take(x: Array, indices: Any, axis: int = 0) -> Array:
     """As numpy.take: the slices of `x` along `axis` that `indices` name. Negative ones count from the end."""
+    result: Array | None = (shortcut := _shortcut()) and shortcut.take(x, indices, axis)
+    return _take(x, indices, axis) if result is None else result
+
+
+def _take(x: Any, indices: Any, axis: int) -> Any:
     if str(getattr(indices, "dtype", "")).removeprefix("torch.") not in ("int32", "int64"):
         found = getattr(indices, "dtype", type(indices).__name__)
         raise TypeError(f"indices is of type {found}: give an array of int32 or int64 on the GPU")
-    result: Array = _run("take", [x, indices], x, indices, axis)
-    return result
+    return _backend(x, indices).take(x, indices, axis)
 
 
 def matmul(a: Array, b: Array, *, tf32: bool | None = None) -> Array:
@@ -92,10 +88,15 @@ def matmul(a: Array, b: Array, *, tf32: bool | None = None) -> Array:
 
     `tf32` lets float32 use tensor cores. If it is None, tensors follow PyTorch's setting.
     """
-    if is_tensor(a) and is_tensor(b) and sys.modules["torch"].is_autocast_enabled("cuda"):
+    result: Array | None = (shortcut := _shortcut()) and shortcut.matmul(a, b, tf32)
+    return _matmul(a, b, tf32) if result is None else result
+
+
+def _matmul(a: Any, b: Any, tf32: bool | None) -> Any:
+    backend = _backend(a, b)
+    if is_tensor(a) and is_tensor(b):
         a, b = _lowered(a), _lowered(b)
-    result: Array = _run("matmul", [a, b], a, b, tf32)
-    return result
+    return backend.matmul(a, b, tf32)
 
 
 def _lowered(x: Any) -> Any:

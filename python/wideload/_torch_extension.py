@@ -4,6 +4,7 @@ from functools import cache
 from typing import Any
 
 import torch
+from torch.utils._python_dispatch import _disable_current_modes
 
 from wideload import _operations, _torch_state
 
@@ -12,8 +13,10 @@ _OLDEST, _NEWEST = (2, 10), (2, 16)
 
 
 def open_for(extension: Any) -> Any:
-    sample = torch.nn.Parameter(torch.empty(1, device="cpu"))
-    extension.open(torch._C.__file__, sample, _torch_state.keys_of(sample), _torch_state.PLAIN_KEYS)
+    # The first call may come from under any mode or transform.
+    with torch._C.DisableTorchFunction(), torch._C._DisableFuncTorch(), _disable_current_modes():
+        sample = torch.nn.Parameter(torch.empty(1, device="cpu"))
+        extension.open(torch._C.__file__, sample, _torch_state.keys_of(sample), _torch_state.PLAIN_KEYS)
     return extension
 
 
@@ -31,7 +34,6 @@ def load() -> tuple[Any, str | None]:
     if reason := _why_not():
         return None, reason
     try:
-        with torch._C.DisableTorchFunction(), torch.utils._python_dispatch._disable_current_modes():
-            return open_for(_operations.extension_with_cublas().torch), None
+        return open_for(_operations.extension_with_cublas().torch), None
     except (ImportError, RuntimeError) as error:
         return None, str(error)

@@ -41,21 +41,17 @@ def keys_of(x: Tensor) -> int:
     return int(torch._C._dispatch_keys(x).raw_repr())
 
 
-def is_plain_call() -> bool:
-    """Whatever its tensors are. torch.compile cannot follow this."""
-    if torch.autograd.forward_ad._current_level >= 0 or _has_function_mode():
-        return False
-    return not torch._C._dispatch_tls_local_include_set().raw_repr() & ~PLAIN_KEYS
-
-
 def are_plain(*tensors: Tensor) -> bool:
     if any(type(x) is not Tensor and type(x) is not torch.nn.Parameter for x in tensors):
         return False
-    if torch.compiler.is_dynamo_compiling():  # Its own tracing is harmless.
-        if is_transformed() or _has_function_mode():
-            return False
+    if is_transformed() or _has_function_mode():
+        return False
+    if torch.compiler.is_dynamo_compiling():  # Its own tracing is harmless, and it cannot follow the keys.
         return all(x.layout == torch.strided and not (x.is_nested or x.is_meta) for x in tensors)
-    return is_plain_call() and not any(keys_of(x) & ~PLAIN_KEYS for x in tensors)
+    keys = torch._C._dispatch_tls_local_include_set().raw_repr()
+    for x in tensors:
+        keys |= keys_of(x)
+    return not keys & ~PLAIN_KEYS
 
 
 def needs_gradient(*tensors: Tensor) -> bool:

@@ -75,12 +75,14 @@ TEST_F(GemmOfHalves, EveryMethodWithABiasAndAnEpilogue) {
   using T = __nv_bfloat16;
   const tensor_cores cores = available_tensor_cores<T, shifted_relu>();
   if (cores == tensor_cores::none) GTEST_SKIP() << "no code for sm_80 or later";
-  int peeled = 0;
+  int peeled = 0, in_passes = 0;
   for (int i = 0; i < trials(160); ++i) {
     const bool is_tall = i % 20 == 19;  // Enough tiles that a block takes several.
-    const auto p =
-        product_case<T>::any(random, {extent(300), is_tall ? 40000 : extent(600),
-                                      extent(is_tall || i % 2 == 0 ? 70 : 400), i % 6 == 0 ? 3 : 1});
+    const auto p = product_case<T>::any(random, {extent(300), is_tall ? 40000 : extent(600),
+                                                 extent(is_tall || i % 2 == 0 ? 70
+                                                        : i % 4 == 1          ? 400
+                                                                              : 1500),
+                                                 i % 6 == 0 ? 3 : 1});
     ASSERT_TRUE(has_bias_and_epilogue(
         p,
         [&](const on_device<T>& d, const T* bias, shifted_relu epilogue) {
@@ -100,6 +102,14 @@ TEST_F(GemmOfHalves, EveryMethodWithABiasAndAnEpilogue) {
                         !whole.is_aligned(whole.a) || whole.a.transposed};
               ++peeled;
             }
+            if (can_take_passes(whole, !a_is_left)) {
+              const tiling drawn = method.cut;
+              method = with_passes(whole, !a_is_left);
+              method.cut.columns = drawn.columns;
+              method.cut.cluster = drawn.cluster;
+              method.cut.splits = one_in(2) ? 1 : static_cast<int>(method.cut.steps(whole.k()));
+              ++in_passes;
+            }
           }
           const tensor_plan<T, shifted_relu> plan{whole, method, reinterpret_cast<u64>(bias), epilogue};
           const poisoned workspace(plan.workspace_bytes());
@@ -112,6 +122,7 @@ TEST_F(GemmOfHalves, EveryMethodWithABiasAndAnEpilogue) {
   }
   if (cores == tensor_cores::warpgroups) {
     EXPECT_GE(peeled, trials(160) / 32);
+    EXPECT_GE(in_passes, trials(160) / 32);
   }
 }
 

@@ -92,13 +92,13 @@ __global__ void __launch_bounds__(1024) reduce_over(kind group, reduced* out) {
   if (group == cooperative_warps) *out = reduce_twice(cg::tiled_partition<64>(own));
 }
 
-TEST_F(ReductionsOnGpu, GiveEveryThreadTheSameResultInTheOrderOfRanks) {
+void expect_one_result_in_the_order_of_ranks(kind first_group, kind last_group) {
   cudaFuncAttributes attributes{};
   check(cudaFuncGetAttributes(&attributes, reduce_over));
   for (const dim3 threads :
        {dim3(1), dim3(7, 3), dim3(33), dim3(64), dim3(97, 2), dim3(8, 8, 3), dim3(995), dim3(1024)}) {
     const unsigned size = threads.x * threads.y * threads.z;
-    for (int group = block; group <= (size % 64 == 0 ? cooperative_warps : cluster); ++group) {
+    for (int group = first_group; group <= (size % 64 == 0 ? last_group : cluster); ++group) {
       const device_array<reduced> out(4 * size);
       cudaLaunchAttribute together{};
       together.id = cudaLaunchAttributeClusterDimension;
@@ -122,6 +122,15 @@ TEST_F(ReductionsOnGpu, GiveEveryThreadTheSameResultInTheOrderOfRanks) {
       }
     }
   }
+}
+
+TEST_F(ReductionsOnGpu, GiveEveryThreadTheSameResultInTheOrderOfRanks) {
+  expect_one_result_in_the_order_of_ranks(block, cooperative_tile);
+}
+
+// Racecheck leaves this out. It does not know that tile's sync() as a barrier, and reports any use of one.
+TEST_F(ReductionsOnGpu, DoSoInACooperativeTileLargerThanAWarp) {
+  expect_one_result_in_the_order_of_ranks(cooperative_warps, cooperative_warps);
 }
 
 __global__ void reduce_row(int* out, const short* row, int count) {

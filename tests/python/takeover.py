@@ -18,7 +18,7 @@ def extension(monkeypatch):
 
         opened = _torch_extension.open_for(_cpu_core)
         monkeypatch.setattr(_torch_extension, "load", lambda: (opened, None))
-    _functions._shortcut_finder.cache_clear()
+    _functions._torch_shortcut.cache_clear()
     wideload.torch.report(reset=True)
     torch.manual_seed(1)
     yield

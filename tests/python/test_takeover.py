@@ -23,7 +23,7 @@ def noise(*shape, dtype=torch.bfloat16):
     return torch.randn(shape, device=DEVICE).to(dtype)
 
 
-def random_view(shape, dtype=torch.bfloat16):
+def random_view(shape, dtype=torch.bfloat16, may_repeat=True):
     """Packed, channels last, permuted, sliced or repeated."""
     rank = len(shape)
     order = random.choice([range(rank), [0, *range(2, rank), 1][:rank], random.sample(range(rank), rank)])
@@ -32,7 +32,11 @@ def random_view(shape, dtype=torch.bfloat16):
         [list(order).index(d) for d in range(rank)]
     )
     view = whole[tuple(slice(gap // 2, gap // 2 + extent) for extent in shape)]
-    return view.narrow(random.randrange(rank), 0, 1).expand(shape) if random.random() < 0.1 else view
+    return (
+        view.narrow(random.randrange(rank), 0, 1).expand(shape)
+        if may_repeat and random.random() < 0.1
+        else view
+    )
 
 
 def random_shape():
@@ -66,7 +70,7 @@ def test_random_products(dtype):
     def products(a, b, addend, scales):
         assert_same(lambda: (torch.bmm(a, b), torch.mm(a[0], b[0])), exact=False)
         assert_same(lambda: torch.addmm(addend, a[0], b[0], **scales), exact=False)
-        out = random_view([a.shape[0], a.shape[1], b.shape[2]], dtype)
+        out = random_view([a.shape[0], a.shape[1], b.shape[2]], dtype, may_repeat=False)
         assert_same(lambda: torch.bmm(a, b, out=out).clone(), exact=False)
         assert_same(lambda: torch.addmm(addend, a[0], b[0], **scales, out=out[0]).clone(), exact=False)
 
@@ -115,9 +119,9 @@ def test_mistakes_and_odd_tensors_are_pytorchs():
 
 def test_a_lazy_clone_is_written_apart():
     x = noise(5, 5)
-    before, clone = x.clone(), x._lazy_clone()
+    before, clone, other = x.clone(), x._lazy_clone(), noise(5, 5)
     with enable(everything=True):
-        clone.copy_(noise(5, 5).T)
+        clone.copy_(other.T)
     assert taken("copy_") == 1 and torch.equal(x, before) and not torch.equal(clone, before)
 
 
@@ -152,7 +156,7 @@ def test_switching_and_reporting():
 
 
 def test_only_calls_that_gain_are_taken():
-    x, odd = noise(1024, 1024), noise(1024, 1023)
+    x, odd = noise(1024, 1024), noise(1024, 1021)
     rows = torch.arange(1024, device=DEVICE)
     with enable():
         x.clone(), torch.cat([x, x]), x[rows], x[:8] @ x, odd[:9, :9].contiguous(), odd[:9] @ odd.T[:, :9]
@@ -162,12 +166,12 @@ def test_only_calls_that_gain_are_taken():
 
 
 def test_the_compiler_times_pytorchs_products():
-    x = noise(255, 255)
+    x, weight = noise(2, 2049), noise(2049, 2049)
     with enable():
         with torch.utils._mode_utils.no_dispatch():
-            x @ x
+            x @ weight.T
         assert taken("mm") == 0
-        x @ x
+        x @ weight.T
     assert taken("mm") == 1
 
 
@@ -193,6 +197,20 @@ def test_boxed_calls_and_kernels_in_python():
         assert seen == [torch.double] and wide._use_count() == references
     finally:
         library._destroy()
+
+
+def test_the_packages_functions_leave_tracers_and_derivatives_to_python():
+    from torch.fx.experimental.proxy_tensor import make_fx
+
+    x = noise(5, 7)
+    shortcut = wideload._functions._shortcut().contiguous
+    with torch.inference_mode():
+        assert shortcut(x.T) is not None
+    assert shortcut(x.clone().requires_grad_().T) is None and shortcut(x.T.tolist()) is None
+    for context in (torch.autograd.forward_ad.dual_level(), torch.overrides.BaseTorchFunctionMode()):
+        with context:
+            assert shortcut(x.T) is None
+    assert "clone" in make_fx(lambda y: wideload.contiguous(y.T))(x).code
 
 
 def test_compiled_graphs_are_whole_and_the_same():

@@ -12,7 +12,7 @@ from torch.utils._pytree import tree_leaves, tree_map_only  # noqa: E402
 MOVES = {
     **dict.fromkeys(["contiguous", "clone", "flatten", "to", "float", "repeat"], "copy_"),
     **dict.fromkeys(["permute_copy", "nn.functional.pixel_shuffle", "constant_pad_nd"], "copy_"),
-    **dict.fromkeys(["cat", "stack", "hstack", "roll"], "cat"),
+    **dict.fromkeys(["cat", "stack", "hstack"], "cat"),
     **dict.fromkeys(["index_select", "nn.functional.embedding"], "index_select"),
     "__getitem__": "index",
     "reshape": None,  # Its samples are all views.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <initializer_list>
+#include <iterator>
 #include <vector>
 
 #include "../detail/launch/launcher.cuh"
@@ -50,6 +51,7 @@ batch_refusal why_not_copy_batch(const Pairs& pairs) {
 template <class Pairs = std::initializer_list<copy_pair>>
 static cudaError_t copy_batch(const Pairs& pairs, cudaStream_t stream = nullptr) {
   std::vector<detail::strided_layout<2>> copies;
+  copies.reserve(std::distance(std::begin(pairs), std::end(pairs)));
   if (detail::request_copies(pairs, [&](const auto& layout) { copies.push_back(layout); }))
     return cudaErrorInvalidValue;
   // A launcher that depends on `Pairs` keeps the kernels out of units that make no call.

@@ -17,6 +17,9 @@ using wl::index_t;
 // `plain_keys` are those that leave a tensor just its memory.
 void open(const std::string& path, tensor sample, key_set sample_keys, key_set plain_keys);
 
+// No tracer, mode or transform is at work, whatever the tensors are.
+bool is_plain_call();
+
 const stable_abi& stable();
 const private_abi& unstable();
 

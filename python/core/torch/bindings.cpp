@@ -16,7 +16,7 @@ namespace {
 namespace nb = nanobind;
 
 // They last as long as the process.
-nb::handle tensor_type, parameter_type, address_name, gradient_name;
+nb::handle tensor_type, parameter_type, forward_mode, address_name, gradient_name, level_name;
 
 tensor unwrapped(nb::handle x) {
   return {reinterpret_cast<void*>(nb::cast<std::uintptr_t>(x.attr(address_name)))};
@@ -25,14 +25,17 @@ tensor unwrapped(nb::handle x) {
 void open_pytorch(const std::string& path, nb::handle parameter, key_set its_keys, key_set plain_keys) {
   address_name = nb::steal(PyUnicode_InternFromString("_cdata")).release();
   gradient_name = nb::steal(PyUnicode_InternFromString("requires_grad")).release();
+  level_name = nb::steal(PyUnicode_InternFromString("_current_level")).release();
+  forward_mode = nb::module_::import_("torch.autograd.forward_ad").release();
   parameter_type = parameter.type().inc_ref();
   tensor_type = nb::object(parameter_type.attr("__base__")).release();
   open(path, unwrapped(parameter), its_keys, plain_keys);
 }
 
-// Null, which is no array, for a subclass or where a gradient must be recorded.
+// Null, which is no array, for a subclass, under a tracer, or where a derivative must be recorded.
 tensor usual(nb::handle x) {
   if (!x.type().is(tensor_type) && !x.type().is(parameter_type)) return {nullptr};
+  if (!is_plain_call() || nb::cast<int>(forward_mode.attr(level_name)) >= 0) return {nullptr};
   if (stable().grad_mode_is_enabled() && nb::object(x.attr(gradient_name)).is(Py_True)) return {nullptr};
   return unwrapped(x);
 }
@@ -68,6 +71,8 @@ nb::object take(nb::handle x, nb::handle indices, std::int64_t axis) {
 }
 
 nb::object multiply(nb::handle a, nb::handle b, std::optional<bool> tf32) {
+  static const std::uint16_t autocast = unstable().parse_key("AutocastCUDA");
+  if (!unstable().is_excluded(autocast)) return nb::none();
   const tensor left = usual(a), right = usual(b);
   auto call = product_call::of(left, right);
   if (!call) return nb::none();

@@ -132,9 +132,10 @@ std::optional<product_call> product_call::of(const tensor& a, const tensor& b) {
   return call;
 }
 
-bool product_call::add(const tensor& x, double weight) {
+bool product_call::add(const tensor& x, double its_weight, double products_weight) {
   addend = array::of(x);
-  beta = weight;
+  beta = its_weight;
+  alpha = products_weight;
   return addend && addend->is_beside(a) && addend->view_like(result) && fits_float(alpha) && fits_float(beta);
 }
 

@@ -40,7 +40,7 @@ struct take_call {
 struct product_call {
   static std::optional<product_call> of(const tensor& a, const tensor& b);
   // These two are false where the argument does not fit.
-  bool add(const tensor& x, double weight);
+  bool add(const tensor& x, double its_weight, double products_weight);
   bool write_to(const tensor& x);
 
   bool gains() const;

@@ -1,16 +1,20 @@
 // Whether a call is faster here than in PyTorch. bench/python/operators.py times both on random calls.
+//
+// Most calls are not. So the first three look at as little of the tensors as they can, before a call is
+// described.
 #pragma once
 
 #include "calls.h"
 
 namespace wideload::python::torch {
 
+bool copy_may_gain(const tensor& dst);
+bool cat_may_gain(const tensor* first, std::size_t count);
+bool product_may_gain(const tensor& a, const tensor& b, const tensor* out);
+
 bool gains(const copy_call& call);
 bool gains(const cat_call& call);
 bool gains(const take_call& call);
 bool gains(const product_call& call);
-
-// The cheap first part of the answer for a concatenation, before its pieces are described.
-bool are_large_together(const tensor* first, std::size_t count);
 
 }  // namespace wideload::python::torch

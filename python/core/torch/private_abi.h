@@ -119,8 +119,15 @@ struct private_abi {
   WIDELOAD_PRIVATE(bfloat_reduction, "_ZNK2at7Context24allowBF16ReductionCuBLASEv", std::uint8_t(void*));
   static constexpr std::uint8_t no_split_sums = 2;
 
+  WIDELOAD_PRIVATE(has_function_mode, "_ZN2at4impl27torch_function_mode_enabledEv", bool());
   WIDELOAD_PRIVATE(python_object, "_Z16THPVariable_WrapRKN2at10TensorBaseE", void*(const tensor&));
 #undef WIDELOAD_PRIVATE
+
+  // The keys that tracers and modes have switched on in this thread, and the default ones that are off.
+  key_set changed_keys() const {
+    thread_local const key_set* own = find<const key_set>("_ZN3c104impl26raw_local_dispatch_key_setE");
+    return *own;
+  }
 };
 
 }  // namespace wideload::python::torch

@@ -22,6 +22,7 @@ struct stable_abi {
   WIDELOAD_STABLE(aoti_torch_, get_sizes, int(const tensor*, const std::int64_t**));
   WIDELOAD_STABLE(aoti_torch_, get_strides, int(const tensor*, const std::int64_t**));
   WIDELOAD_STABLE(aoti_torch_, get_numel, int(const tensor*, std::int64_t*));
+  WIDELOAD_STABLE(aoti_torch_, get_storage_offset, int(const tensor*, std::int64_t*));
   WIDELOAD_STABLE(aoti_torch_, get_dtype, int(const tensor*, int*));
   WIDELOAD_STABLE(aoti_torch_, get_device_type, int(const tensor*, int*));
   WIDELOAD_STABLE(aoti_torch_, get_device_index, int(const tensor*, int*));

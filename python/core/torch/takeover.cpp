@@ -37,13 +37,14 @@ std::optional<double> real_number(const scalar& x) {
 }
 
 tensor* copy_(tensor& dst, const tensor& src, bool /*non_blocking*/) {
+  if (!takes_all() && !copy_may_gain(dst)) return nullptr;
   const auto call = copy_call::of(dst, src);
   return takes(call) && !is_bool(call->dst) && call->dst.data != call->src.data && call->run() ? &dst
                                                                                                : nullptr;
 }
 
 owned_tensor cat(const tensor_list& list, std::int64_t axis) {
-  if (list.is != tensor_list::form::array || !(takes_all() || are_large_together(list.first, list.size)))
+  if (list.is != tensor_list::form::array || !(takes_all() || cat_may_gain(list.first, list.size)))
     return nullptr;
   const auto call = cat_call::of(list.first, list.size, axis);
   if (!takes(call) || is_bool(call->pieces.front())) return nullptr;
@@ -69,48 +70,47 @@ owned_tensor subscript(const tensor& x, const boxed_list& list) {
   return call->run(negative_indices::from_end);
 }
 
-template <int Rank>
-std::optional<product_call> product_of(const tensor& a, const tensor& b) {
+// addend * beta + product * alpha
+struct sum {
+  const tensor& addend;
+  const scalar& beta;
+  const scalar& alpha;
+};
+
+// Nothing if it is not taken, and null if it was written to `out`.
+std::optional<owned_tensor> run_product(int rank, const tensor& a, const tensor& b, const sum* with,
+                                        const tensor* out) {
+  if (!takes_all() && !product_may_gain(a, b, out)) return {};
   auto call = product_call::of(a, b);
-  if (call && call->a.rank != Rank) call.reset();
-  return call;
-}
-
-std::optional<product_call> sum_of(const tensor& addend, const tensor& a, const tensor& b, const scalar& beta,
-                                   const scalar& alpha) {
-  auto call = product_of<2>(a, b);
-  const auto weight = real_number(beta), scale = real_number(alpha);
-  if (call && scale) call->alpha = *scale;
-  if (call && !(weight && scale && call->add(addend, *weight))) call.reset();
-  return call;
-}
-
-owned_tensor made_by(const std::optional<product_call>& call) { return takes(call) ? call->run() : nullptr; }
-
-tensor* written_by(std::optional<product_call> call, tensor& out) {
-  if (!call || !call->write_to(out) || !takes(call)) return nullptr;
-  call->run();
-  return &out;
+  if (!call || call->a.rank != rank || (out != nullptr && !call->write_to(*out))) return {};
+  if (with != nullptr) {
+    const auto beta = real_number(with->beta), alpha = real_number(with->alpha);
+    if (!beta || !alpha || !call->add(with->addend, *beta, *alpha)) return {};
+  }
+  if (!takes(call)) return {};
+  return call->run();
 }
 
 template <int Rank>
 owned_tensor multiply(const tensor& a, const tensor& b) {
-  return made_by(product_of<Rank>(a, b));
+  return run_product(Rank, a, b, nullptr, nullptr).value_or(nullptr);
 }
 
 template <int Rank>
 tensor* multiply_into(const tensor& a, const tensor& b, tensor& out) {
-  return written_by(product_of<Rank>(a, b), out);
+  return run_product(Rank, a, b, nullptr, &out) ? &out : nullptr;
 }
 
 owned_tensor addmm(const tensor& addend, const tensor& a, const tensor& b, const scalar& beta,
                    const scalar& alpha) {
-  return made_by(sum_of(addend, a, b, beta, alpha));
+  const sum with{addend, beta, alpha};
+  return run_product(2, a, b, &with, nullptr).value_or(nullptr);
 }
 
 tensor* addmm_into(const tensor& addend, const tensor& a, const tensor& b, const scalar& beta,
                    const scalar& alpha, tensor& out) {
-  return written_by(sum_of(addend, a, b, beta, alpha), out);
+  const sum with{addend, beta, alpha};
+  return run_product(2, a, b, &with, &out) ? &out : nullptr;
 }
 
 // Compiled graphs call the forms with `out`.

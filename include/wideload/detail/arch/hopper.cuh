@@ -191,6 +191,23 @@ WL_DEVICE void await_warpgroup_products(float (&sums)[Squares][8]) {
   for (int i = 0; i < 8 * Squares; ++i) asm volatile("" : "+f"(sums[i / 8][i % 8]));
 }
 
+// Each column gets the sums of the next. Four lanes hold eight columns, two each.
+template <int Squares>
+WL_DEVICE void move_sums_left(float (&sums)[Squares][8]) {
+  const u32 lane = threadIdx.x % 4, ones = ~hidden_zero();
+  WL_UNROLL
+  for (int i = 0; i < 8 * Squares; i += 2) {
+    float &first = sums[i / 8][i % 8], &second = sums[i / 8][i % 8 + 1];
+    const int next = i + 4 < 8 * Squares ? i + 4 : i;
+    first = __shfl_sync(~0U, lane == 0 ? sums[next / 8][next % 8] : first, static_cast<int>(lane + 1), 4);
+    // A swap by three exclusive ors. With a temporary, ptxas keeps two sets of sums and spills.
+    asm volatile(
+        "lop3.b32 %0, %0, %1, %2, 0x78; lop3.b32 %1, %1, %0, %2, 0x78; lop3.b32 %0, %0, %1, %2, 0x78;"
+        : "+f"(first), "+f"(second)
+        : "r"(ones));
+  }
+}
+
 #endif
 
 }  // namespace wl::detail

@@ -31,23 +31,15 @@ namespace {  // Each unit has its own: see launch/launcher.cuh.
 
 class cublas_backend : public stream_launcher {
  public:
-  // For as long as this lives, the handle takes alpha and beta from the host, and keeps partial sums in fp32.
   cublas_backend(cublasHandle_t handle, cudaDataType_t type, cublasComputeType_t arithmetic)
       : stream_launcher{nullptr}, handle_(handle), type_(type), arithmetic_(arithmetic) {
     status = as_cuda_error(cublasGetStream(handle, &stream));
     if (status != cudaSuccess) return;
     if (stream == nullptr) stream = cudaStreamLegacy;  // To cuBLAS it is, whatever this unit's flags say.
-    cublasGetPointerMode(handle, &callers_pointers_);
-    cublasGetMathMode(handle, &callers_math_);
-    set_modes(CUBLAS_POINTER_MODE_HOST,
-              static_cast<cublasMath_t>(callers_math_ | CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION));
   }
-  cublas_backend(const cublas_backend&) = delete;
-  cublas_backend& operator=(const cublas_backend&) = delete;
-  // NOLINTNEXTLINE(bugprone-exception-escape): only Python's first lookup of a function can throw.
-  ~cublas_backend() { set_modes(callers_pointers_, callers_math_); }
 
   bool multiply(const product& p) {
+    const modes_guard modes(handle_);
     const auto operation = [](const stored_matrix& x) { return x.transposed ? CUBLAS_OP_T : CUBLAS_OP_N; };
     const auto data = [](const stored_matrix& x) { return reinterpret_cast<void*>(x.data); };
     const index_t k = p.reads_operands() ? p.k() : 0;
@@ -64,16 +56,34 @@ class cublas_backend : public stream_launcher {
   }
 
  private:
-  void set_modes(cublasPointerMode_t pointers, cublasMath_t math) {
-    cublasSetPointerMode(handle_, pointers);
-    cublasSetMathMode(handle_, math);
-  }
+  // For as long as this lives, the handle takes alpha and beta from the host, and keeps partial sums in fp32.
+  class modes_guard {
+   public:
+    explicit modes_guard(cublasHandle_t handle) : handle_(handle) {
+      cublasGetPointerMode(handle, &callers_pointers_);
+      cublasGetMathMode(handle, &callers_math_);
+      set(CUBLAS_POINTER_MODE_HOST,
+          static_cast<cublasMath_t>(callers_math_ | CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION));
+    }
+    modes_guard(const modes_guard&) = delete;
+    modes_guard& operator=(const modes_guard&) = delete;
+    // NOLINTNEXTLINE(bugprone-exception-escape): only Python's first lookup of a function can throw.
+    ~modes_guard() { set(callers_pointers_, callers_math_); }
+
+   private:
+    void set(cublasPointerMode_t pointers, cublasMath_t math) {
+      if (callers_pointers_ != CUBLAS_POINTER_MODE_HOST) cublasSetPointerMode(handle_, pointers);
+      cublasSetMathMode(handle_, math);
+    }
+
+    cublasHandle_t handle_;
+    cublasPointerMode_t callers_pointers_ = CUBLAS_POINTER_MODE_HOST;
+    cublasMath_t callers_math_ = CUBLAS_DEFAULT_MATH;
+  };
 
   cublasHandle_t handle_;
   cudaDataType_t type_;
   cublasComputeType_t arithmetic_;
-  cublasPointerMode_t callers_pointers_ = CUBLAS_POINTER_MODE_HOST;
-  cublasMath_t callers_math_ = CUBLAS_DEFAULT_MATH;
 };
 
 }  // namespace

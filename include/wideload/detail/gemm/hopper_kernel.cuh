@@ -1,4 +1,5 @@
-// The product for Hopper. The left operand and C may be odd; the right operand is aligned.
+// The product for Hopper. The left operand and C may be odd; the right operand is aligned, or taken in
+// passes.
 //
 // A block stays on its multiprocessor and takes tile after tile. Its four warpgroups hand them on:
 //
@@ -40,8 +41,8 @@ WL_HOST_DEVICE int box_lines(const line_matrix& x, int rows, int blocks) {
 
 template <class Epilogue>
 struct hopper_arguments {
-  CUtensorMap right;
-  CUtensorMap left[longest_period];
+  CUtensorMap right[longest_period];  // One for each pass,
+  CUtensorMap left[longest_period];   // or each residue.
   tiled_product product;
   Epilogue epilogue;
 };
@@ -116,12 +117,12 @@ class hopper_block {
 
   // They are more, and have nothing better to do where k is short, or after the last tile.
   WL_DEVICE bool multipliers_write(const product_tile& t, round r) const {
-    return r.is_last || t.steps <= short_steps;
+    return r.is_last || t.steps * p_.passes <= short_steps;
   }
 
   WL_DEVICE void set_up() const {
     if (p_.left.is_aligned) prefetch_tensor_map(&given_.left[p_.tile(first_tile(), 0).residue]);
-    prefetch_tensor_map(&given_.right);
+    prefetch_tensor_map(given_.right);
     results_vacant().initialise(writers());
     results_put().initialise(multipliers);
     for (u32 stage = 0; stage < shape::stages; ++stage) {
@@ -171,25 +172,30 @@ class hopper_block {
     }
   };
 
+  WL_DEVICE void load_pass(const product_tile& t, int pass, bool loads_boxes, turn& at) const {
+    const box_loads left(given_.left[t.residue + pass], p_.left, t, t.row, shape::rows, 1, 0);
+    box_loads right(given_.right[pass], p_.right, t, t.column, Columns, p_.cluster, rank_in_cluster());
+    right.depth -= t.head;
+    raw_loader<raw_loaders, 2> raw(p_.left, t.batch, t.row, t.first_step, threadIdx.x % raw_loaders);
+    WL_NO_UNROLL
+    for (int step = 0; step < t.steps; ++step, at.advance()) {
+      vacant(at).await(at.parity ^ 1);
+      if (loads_boxes && is_elected()) {
+        loaded(at).arrive_announcing((Columns + (p_.left.is_aligned ? shape::rows : 0)) * box_line_bytes);
+        if (p_.left.is_aligned) left.start(left_tile(at), step, loaded(at));
+        right.start(right_tile(at), step, loaded(at));
+      }
+      if (p_.left.is_aligned) continue;
+      if (raw.start_next(left_tile(at))) __threadfence_block();
+      loaded(at).arrive_after_chunk_copies();
+    }
+  }
+
   WL_DEVICE void load_tiles(bool loads_boxes) const {
     turn at;
     for_each_tile([&](const product_tile& t, round) {
-      const box_loads left(given_.left[t.residue], p_.left, t, t.row, shape::rows, 1, 0);
-      box_loads right(given_.right, p_.right, t, t.column, Columns, p_.cluster, rank_in_cluster());
-      right.depth -= t.head;
-      raw_loader<raw_loaders, 2> raw(p_.left, t.batch, t.row, t.first_step, threadIdx.x % raw_loaders);
       WL_NO_UNROLL
-      for (int step = 0; step < t.steps; ++step, at.advance()) {
-        vacant(at).await(at.parity ^ 1);
-        if (loads_boxes && is_elected()) {
-          loaded(at).arrive_announcing((Columns + (p_.left.is_aligned ? shape::rows : 0)) * box_line_bytes);
-          if (p_.left.is_aligned) left.start(left_tile(at), step, loaded(at));
-          right.start(right_tile(at), step, loaded(at));
-        }
-        if (p_.left.is_aligned) continue;
-        if (raw.start_next(left_tile(at))) __threadfence_block();
-        loaded(at).arrive_after_chunk_copies();
-      }
+      for (int pass = 0; pass < p_.passes; ++pass) load_pass(t, pass, loads_boxes, at);
     });
     // The other block must not arrive at a barrier of one that has ended.
     for (int i = 0; i < shape::stages && p_.cluster > 1; ++i, at.advance()) vacant(at).await(at.parity ^ 1);
@@ -212,11 +218,26 @@ class hopper_block {
   template <bool RightIsKMajor>
   WL_DEVICE void multiply(const product_tile& t, sums_type& sums, turn& at) const {
     if (!p_.left.is_aligned) return multiply_raw<RightIsKMajor>(t, sums, at);
-    p_.left.is_k_major ? multiply_boxes<true, RightIsKMajor>(t, sums, at)
-                       : multiply_boxes<false, RightIsKMajor>(t, sums, at);
+    if (p_.left.is_k_major) return multiply_boxes<true, RightIsKMajor>(t, sums, at);
+    if constexpr (RightIsKMajor) {
+      multiply_boxes<false, true>(t, sums, at);
+    } else {
+      multiply_in_passes(t, sums, at);
+    }
   }
 
-  // `left` gives the left operand's squares.
+  WL_DEVICE void multiply_in_passes(const product_tile& t, sums_type& sums, turn& at) const {
+    WL_NO_UNROLL
+    for (int pass = 0, moves = 0;;) {
+      multiply_boxes<false, false>(t, sums, at, pass);
+      if (++pass == p_.passes) return;
+      WL_NO_UNROLL
+      do move_sums_left(sums.of);
+      while (++moves * p_.passes < pass * longest_period);
+    }
+  }
+
+  // `left` gives the left operand's squares. At step 0 the sums start afresh.
   template <bool RightIsKMajor, class Left>
   WL_DEVICE void multiply_step(sums_type& sums, int step, turn& at, const Left& left) const {
     const auto right = boxed<RightIsKMajor>::at(right_tile(at));
@@ -232,13 +253,13 @@ class hopper_block {
   }
 
   template <bool LeftIsKMajor, bool RightIsKMajor>
-  WL_DEVICE void multiply_boxes(const product_tile& t, sums_type& sums, turn& at) const {
+  WL_DEVICE void multiply_boxes(const product_tile& t, sums_type& sums, turn& at, int pass = 0) const {
     int step = 0;
     WL_NO_UNROLL
     do {
       const auto left = boxed<LeftIsKMajor>::at(left_tile(at) + sums.top / box_side * box_bytes);
       loaded(at).await(at.parity);
-      multiply_step<RightIsKMajor>(sums, step, at, [&](int s) { return left.from(s); });
+      multiply_step<RightIsKMajor>(sums, step | pass, at, [&](int s) { return left.from(s); });
     } while (++step < t.steps);
   }
 

@@ -50,10 +50,17 @@ class result_tile {
   // Only if beta is not 0. A barrier must follow before any warp's `put`.
   template <int Squares>
   WL_DEVICE void add_old_values(warp_sums<Squares>& sums) const {
-    for_each_sum(sums, [&](float& sum, int line, int place) {
-      const address at = tile_ + line * pitch + c_.phase_of(line % 8) + place * half_bytes;
-      sum = p_.alpha * sum +
-            p_.beta * convert_lane<float>(copy_bits<T>(load_words<half_bytes, space::shared>(at)));
+    // Eight columns further on, the phase is the same.
+    constexpr u32 step = 8 * (IsTransposed ? pitch : half_bytes);
+    u32 first[4], i = 0;
+    for_each_in_eight(sums, 0, [&](float&, int line, int place) {
+      first[i++] = static_cast<u32>(tile_) + line * pitch + c_.phase_of(line % 8) + place * half_bytes;
+    });
+    i = 0;
+    for_each_sum(sums, [&](float& sum, int, int) {
+      const auto old = load_words<half_bytes, space::shared>(first[i % 4] + i / 4 * step);
+      sum = p_.alpha * sum + p_.beta * convert_lane<float>(copy_bits<T>(old));
+      ++i;
     });
   }
 
@@ -91,24 +98,25 @@ class result_tile {
     float* corner = parts.data + t_.part * parts.size + p_.column_of_c(t_) * parts.ld + p_.row_of_c(t_);
     if (t_.row + sums.top >= p_.rows) return;
     WL_UNROLL
-    for (int s = 0; s < Squares; ++s) {
-      if (t_.column + sums.left + 16 * s >= p_.columns) return;
-      for_each_in_square(sums, s,
-                         [&](float& sum, int line, int place) { corner[line * parts.ld + place] = sum; });
+    for (int eight = 0; eight < 2 * Squares; ++eight) {
+      if (sums.left + 8 * eight >= (IsTransposed ? c_.lines : c_.length)) return;
+      for_each_in_eight(sums, eight,
+                        [&](float& sum, int line, int place) { corner[line * parts.ld + place] = sum; });
     }
   }
 
  private:
   WL_DEVICE bool is_scaled() const { return p_.alpha != 1 || p_.bias != 0; }
 
+  // In columns 8 * `eight` to 8 * `eight` + 7.
   template <int Squares, class Visit>
-  WL_DEVICE static void for_each_in_square(warp_sums<Squares>& sums, int s, const Visit& visit) {
+  WL_DEVICE static void for_each_in_eight(warp_sums<Squares>& sums, int eight, const Visit& visit) {
     const int lane = static_cast<int>(threadIdx.x % 32);
     WL_UNROLL
-    for (int i = 0; i < 8; ++i) {
-      const int row = sums.top + lane / 4 + i / 2 % 2 * 8;
-      const int column = sums.left + lane % 4 * 2 + 16 * s + i / 4 * 8 + i % 2;
-      visit(sums.of[s][i], IsTransposed ? column : row, IsTransposed ? row : column);
+    for (int i = 0; i < 4; ++i) {
+      const int row = sums.top + lane / 4 + i / 2 * 8;
+      const int column = sums.left + lane % 4 * 2 + 8 * eight + i % 2;
+      visit(sums.of[eight / 2][eight % 2 * 4 + i], IsTransposed ? column : row, IsTransposed ? row : column);
     }
   }
 
@@ -116,7 +124,7 @@ class result_tile {
   template <int Squares, class Visit>
   WL_DEVICE static void for_each_sum(warp_sums<Squares>& sums, const Visit& visit) {
     WL_UNROLL
-    for (int s = 0; s < Squares; ++s) for_each_in_square(sums, s, visit);
+    for (int eight = 0; eight < 2 * Squares; ++eight) for_each_in_eight(sums, eight, visit);
   }
 
   WL_DEVICE tile_store<length * half_bytes, pitch, half_bytes> writer() const {

@@ -25,8 +25,9 @@ struct tensor_method {
     const auto room_for = [&](const stored_matrix& x, bool transposed) {
       return space.take(transposed, x.height(), x.width(), x.stride == 0 ? 1 : p.batches, half_bytes);
     };
-    if (packs_a) p.a = room_for(p.a, p.a.transposed && cut.period == 1);
-    if (packs_b) p.b = room_for(p.b, p.b.transposed);
+    // Beside a peeled operand, the other's lines must run across k.
+    if (packs_a) p.a = room_for(p.a, p.a.transposed && !cut.peels());
+    if (packs_b) p.b = room_for(p.b, p.b.transposed || cut.peels());
     return p;
   }
 
@@ -51,6 +52,7 @@ inline constexpr double loaded_column = 1.75;  // and each column's share of the
 inline constexpr double raw_start = 840;       // Raw: an operand is realigned on its way to registers.
 inline constexpr double raw_slowdown = 1.49;
 inline constexpr double peeling_start = 480;
+inline constexpr double moved_column = 5;            // Between all the passes of a tile.
 inline constexpr double lone_block_slowdown = 1.09;  // Without a cluster to share its loads.
 inline constexpr double written_byte = 1.0 / 29;     // By the multipliers.
 inline constexpr double writers_slowdown = 1.99;     // The writers are fewer.
@@ -114,6 +116,21 @@ inline bool can_peel(const product& p) {
          p.n() >= period_of(p.b);
 }
 
+// The same for passes over A or B, which is then the right operand.
+inline bool can_take_passes(const product& p, bool over_a) {
+  const stored_matrix& x = over_a ? p.a : p.b;
+  const index_t batch_bytes = p.batches > 1 ? x.stride * half_bytes : 0;
+  return period_of(x) > 1 && x.transposed != over_a && (x.data | batch_bytes) % chunk_bytes == 0 &&
+         p.k() >= period_of(x);
+}
+
+inline tensor_method with_passes(const product& p, bool over_a) {
+  return {tensor_cores::warpgroups,
+          {128, 0, 1, 1, !over_a, 1, period_of(over_a ? p.a : p.b)},
+          !over_a && (!p.is_aligned(p.a) || p.a.transposed),
+          over_a && (!p.is_aligned(p.b) || !p.b.transposed)};
+}
+
 class tensor_choice {
  public:
   // Kernels count rows, tiles and steps in 32 bits, and a tensor map's pitches have 40.
@@ -145,6 +162,7 @@ class tensor_choice {
           cores, {128, 0, 1, 1, a_is_left}, a_is_odd && !a_is_left, b_is_odd && a_is_left};
       consider_widths(as_it_is);
       if (a_is_left ? a_is_odd : b_is_odd) consider_widths({cores, as_it_is.cut, a_is_odd, b_is_odd});
+      if (can_take_passes(p_, !a_is_left)) consider_widths(with_passes(p_, !a_is_left));
     }
     if (can_peel(p_))
       consider_widths({cores, {128, 0, 1, 1, false, period_of(p_.b)}, a_is_odd || p_.a.transposed});
@@ -154,7 +172,7 @@ class tensor_choice {
   double nanoseconds(const tensor_method& method) const {
     namespace per = nanoseconds_for;
     const tiling& cut = method.cut;
-    const index_t line = cut.a_is_left ? cut.rows : cut.columns;
+    const index_t line = cut.a_is_left ? cut.rows : cut.useful_columns();
     const double ends = p_.is_aligned(p_.c) ? 0
                                             : bytes_of(p_, p_.c) / static_cast<double>(p_.m() * half_bytes) *
                                                   static_cast<double>(divide_up(p_.m(), line));
@@ -164,7 +182,8 @@ class tensor_choice {
     const double packed =
         (method.packs_a ? bytes_of(p_, p_.a) : 0) + (method.packs_b ? bytes_of(p_, p_.b) : 0);
     const auto partials = static_cast<double>(partial_sums::bytes_for(p_, cut.splits));
-    const double turned = cut.period > 1 && p_.a.transposed ? bytes_of(p_, p_.a) : 0;
+    const double turned = (cut.peels() && method.packs_a && p_.a.transposed ? bytes_of(p_, p_.a) : 0) +
+                          (cut.peels() && method.packs_b && !p_.b.transposed ? bytes_of(p_, p_.b) : 0);
     // Memory and the tensor cores overlap, but not perfectly.
     const double multiplying = std::max(memory, work) + std::min(memory, work) / 16;
     const double packing =
@@ -181,7 +200,7 @@ class tensor_choice {
   index_t tiles(const tiling& cut) const {
     return p_.batches * cut.splits *
            round_up(divide_up(rows(cut), cut.rows), index_t{cut.cluster} * cut.period) *
-           divide_up(columns(cut), cut.columns);
+           divide_up(columns(cut), cut.useful_columns());
   }
 
   double on_warps(const tiling& cut) const {
@@ -201,23 +220,23 @@ class tensor_choice {
         std::max(cut.columns * per::hopper_column, per::hopper_step + cut.columns * per::loaded_column);
     if (is_raw) step *= per::raw_slowdown;
     if (cut.cluster == 1 && rows(cut) > cut.rows) step *= per::lone_block_slowdown;
-    const index_t steps =
-        divide_up(cut.period > 1 ? divide_up(p_.k() + longest_period - 1, step_depth) : steps_, cut.splits);
-    const double summing = static_cast<double>(steps) * step + per::hopper_tile;
+    const index_t steps = divide_up(cut.steps(p_.k()), cut.splits) * cut.passes;
+    const double moving = cut.passes > 1 ? cut.columns * per::moved_column : 0;
+    const double summing = static_cast<double>(steps) * step + moving + per::hopper_tile;
     const double writing = cut.splits > 1 ? 0 : cut.rows * cut.columns * half_bytes * per::written_byte;
     const double tile =
         steps <= short_steps ? summing + writing : std::max(summing, writing * per::writers_slowdown);
     const index_t rounds = divide_up(tiles(cut), std::max(multiprocessors_ / cut.cluster, 1) * cut.cluster);
     return per::hopper_start +
-           (is_raw           ? per::raw_start
-            : cut.period > 1 ? per::peeling_start
-                             : 0) +
+           (is_raw        ? per::raw_start
+            : cut.peels() ? per::peeling_start
+                          : 0) +
            static_cast<double>(rounds - 1) * tile + summing + writing;
   }
 
   void consider_widths(tensor_method method) {
     tiling& cut = method.cut;
-    for (cut.columns = box_side; cut.columns <= 256 && cut.columns < columns(cut) + box_side;
+    for (cut.columns = box_side; cut.columns <= 256 && cut.useful_columns() < columns(cut) + box_side;
          cut.columns += box_side) {
       for (cut.cluster = 1; cut.cluster <= (rows(cut) > cut.rows ? 2 : 1); ++cut.cluster)
         consider_splits(method, multiprocessors_);
@@ -229,7 +248,8 @@ class tensor_choice {
     consider(method);
     const index_t whole = tiles(method.cut);
     for (int halves = 1; halves <= 4 && whole < slots && method.cut.period == 1; halves *= 2) {
-      const index_t splits = std::min(halves * slots / 2 / whole, steps_ / 2);
+      const index_t splits =
+          std::min(halves * slots / 2 / whole, method.cut.passes > 1 ? method.cut.steps(p_.k()) : steps_ / 2);
       if (splits <= method.cut.splits) continue;
       method.cut.splits = static_cast<int>(splits);
       consider(method);

@@ -50,10 +50,13 @@ struct tensor_plan {
     scratch space(workspace);
     const product p = method.packed(whole, space);
     packing jobs;
-    const bool turns_a = p.a.transposed != whole.a.transposed;
-    if (turns_a && !copy_matrices<T>(p.a, whole.a, 1, launcher)) return false;
-    if (method.packs_a && !turns_a) jobs.add(p.a, whole.a, p.a.stride == 0 ? 1 : p.batches, half_bytes);
-    if (method.packs_b) jobs.add(p.b, whole.b, p.b.stride == 0 ? 1 : p.batches, half_bytes);
+    const auto pack = [&](const stored_matrix& to, const stored_matrix& from) {
+      const index_t batches = to.stride == 0 ? 1 : p.batches;
+      if (to.transposed != from.transposed) return copy_matrices<T>(to, from, batches, launcher);
+      jobs.add(to, from, batches, half_bytes);
+      return true;
+    };
+    if ((method.packs_a && !pack(p.a, whole.a)) || (method.packs_b && !pack(p.b, whole.b))) return false;
     const u64 partials = workspace + space.bytes();
     return (jobs.blocks() == 0 || launcher.launch(jobs)) &&
            multiply({p, method.cut, bias, partials, clusters_at_once(launcher)}, launcher) &&
@@ -86,11 +89,18 @@ struct tensor_plan {
   bool multiply_on_hopper(const tiled_product& p, stream_launcher& launcher) const {
     using shape = hopper_shape<T, Columns>;
     hopper_arguments<Epilogue> given{{}, {}, p, epilogue};
-    bool are_described = describe_boxes(given.right, p.right, whole.batches,
-                                        box_lines(p.right, Columns, static_cast<int>(p.cluster)));
-    for (int residue = 0; residue < method.cut.period && p.left.is_aligned; ++residue)
-      are_described &= describe_boxes(given.left[residue], p.left.peeled(residue, method.cut.period),
-                                      whole.batches, box_lines(p.left, shape::rows, 1));
+    const int right_lines = box_lines(p.right, Columns, static_cast<int>(p.cluster));
+    const int period = method.cut.period * p.passes;
+    bool are_described = true;
+    for (int i = 0; i < period; ++i) {
+      const int residue = p.passes > 1 ? p.right.residue_of(i, period) : i;
+      if (i < p.passes)
+        are_described &=
+            describe_boxes(given.right[i], p.right.peeled(residue, p.passes), whole.batches, right_lines);
+      if (p.left.is_aligned)
+        are_described &= describe_boxes(given.left[i], p.left.peeled(residue, period), whole.batches,
+                                        box_lines(p.left, shape::rows, 1));
+    }
     if (!are_described) {
       launcher.status = cudaErrorNotSupported;
       return false;

@@ -61,6 +61,13 @@ struct line_matrix {
     return some;
   }
 
+  // The first line of a pass. Their phases fall from pass to pass, and end at that of the matrix.
+  int residue_of(int pass, int passes) const {
+    int line = 0;
+    while (static_cast<int>(whole.phase_of(line)) != (passes - 1 - pass) * chunk_bytes / passes) ++line;
+    return line;
+  }
+
   // For an operand.
   WL_HOST_DEVICE line_corner at_step(u32 batch, int row, int step) const {
     return is_k_major ? corner(batch, row, step * step_depth) : corner(batch, step * step_depth, row);
@@ -99,6 +106,22 @@ struct tiling {
   // is counted from the start of their chunks. A's lines must run across k, so that it can be read from any k
   // on.
   int period = 1;
+  // Past 1, the right operand is odd and the lines of both run across k. A tile then makes this many
+  // *passes*, each over the lines of one phase. Read from the start of their chunks, these put their sums a
+  // few columns too far to the right, so the sums move left between passes. With chunks of four elements:
+  //
+  //   line 3, 7...   . . . a|b c d e      first pass
+  //   line 2, 6...   . . a b|c d e f      after one move
+  //   line 0, 4...   a b c d|e f g h      last pass; only a to e have had every line
+  int passes = 1;
+
+  int useful_columns() const { return columns - (passes > 1 ? longest_period : 0); }
+  bool peels() const { return period > 1 || passes > 1; }
+
+  // Of one pass.
+  index_t steps(index_t k) const {
+    return divide_up(divide_up(k, passes) + longest_period - longest_period / period, step_depth);
+  }
 };
 
 class tiled_product {
@@ -111,6 +134,8 @@ class tiled_product {
   partial_sums partials;
   u32 cluster;
   int period_log2;
+  int passes;
+  int tile_columns;
   u32 run = 1;  // Tiles that a cluster takes one after another.
 
   tiled_product(const product& p, const tiling& cut, u64 its_bias, u64 workspace, int clusters)
@@ -127,13 +152,11 @@ class tiled_product {
         partials(partial_sums::shaped_for(p, cut.splits > 1 ? workspace : 0)),
         cluster(cut.cluster),
         period_log2(log2_of(cut.period)),
+        passes(cut.passes),
+        tile_columns(cut.useful_columns()),
         tile_rows_(cut.rows),
-        tile_columns_(cut.columns),
-        steps_(static_cast<int>(
-            divide_up(depth + (cut.period > 1 ? longest_period - longest_period / cut.period : 0),
-                      step_depth) /
-            cut.splits)),
-        longer_splits_(static_cast<int>(divide_up(depth, step_depth) % cut.splits)),
+        steps_(static_cast<int>(cut.steps(depth) / cut.splits)),
+        longer_splits_(static_cast<int>(cut.steps(depth) % cut.splits)),
         splits_(cut.splits) {
     if (!cut.a_is_left) {
       std::swap(left, right);
@@ -141,11 +164,11 @@ class tiled_product {
     }
     left.is_aligned |= cut.period > 1;
     const index_t down = divide_up(rows, index_t{cut.rows} * cut.cluster * cut.period) * cut.period,
-                  across = divide_up(columns, cut.columns);
+                  across = divide_up(columns, tile_columns);
     index_t height = divide_up(down, divide_up(down, band_tiles / cut.cluster));
     // Where writing sets the pace, the two parts of a sector must reach L2 before it evicts the first. So one
     // block writes both, as long as there are still rounds enough to even out.
-    if (steps_ <= short_steps && !c.is_aligned && !c_is_transposed) {
+    if (steps_ * passes <= short_steps && !c.is_aligned && !c_is_transposed) {
       height = 1;
       run = static_cast<u32>(
           std::clamp<index_t>(p.batches * down * across / (8 * index_t{clusters}), 1, across));
@@ -174,7 +197,7 @@ class tiled_product {
     return {batch,
             number,
             static_cast<int>((row >> period_log2) * cluster + rank_in_cluster) * tile_rows_,
-            static_cast<int>(column) * tile_columns_,
+            static_cast<int>(column) * tile_columns,
             split * steps_ + least(split, longer_splits_),
             steps_ + (split < longer_splits_ ? 1 : 0),
             static_cast<int>(residue),
@@ -191,6 +214,8 @@ class tiled_product {
     line_corner corner = c.corner(t.batch, column_of_c(t), row_of_c(t));
     corner.pitch <<= period_log2;
     corner.lines = ((corner.lines - 1) >> period_log2) + 1;
+    if (c_is_transposed) corner.lines = least(corner.lines, tile_columns);
+    if (!c_is_transposed) corner.length = least(corner.length, tile_columns);
     return corner;
   }
 
@@ -198,7 +223,6 @@ class tiled_product {
   static constexpr int band_tiles = 16;
 
   int tile_rows_;
-  int tile_columns_;
   int steps_;
   int longer_splits_;  // They have one step more.
   divisor splits_, matrix_, band_;

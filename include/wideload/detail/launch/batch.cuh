@@ -4,7 +4,7 @@
 
 #include <algorithm>
 #include <cstring>
-#include <memory>
+#include <utility>
 #include <vector>
 
 #include "body.cuh"
@@ -12,35 +12,61 @@
 
 namespace wl::detail {
 
-// Bodies of one type, each cut off where its `end_of_use()` says. They fill `bytes_` from the start, and
-// their entries fill it from the end.
-class packed_bodies {
- public:
-  u32 blocks() const { return blocks_; }
-  int shared_bytes() const { return shared_bytes_; }
+// Parameters may take 32,764 bytes, but so many cost the host three launches' time.
+inline constexpr size_t long_parameters = 32000, short_parameters = 2048;
 
-  // False, with nothing added, if it is full.
-  bool add(const void* body, size_t size, u32 blocks, int shared_bytes) {
-    const size_t end = used_ + round_up(static_cast<index_t>(size), alignof(u64));
-    if (end + (count_ + 1) * sizeof(entry) > capacity || blocks > most_blocks - blocks_) return false;
-    const entry added{blocks_, used_};
-    std::memcpy(bytes_ + used_, body, size);
-    std::memcpy(bytes_ + capacity - ++count_ * sizeof(entry), &added, sizeof(entry));
-    used_ = static_cast<u32>(end);
-    blocks_ += blocks;
-    shared_bytes_ = std::max(shared_bytes_, shared_bytes);
+// Bodies of one type, each cut off where its `end_of_use()` says.
+struct body_list {
+  struct entry {
+    u32 first_block;
+    u32 offset;
+  };
+
+  size_t size() const { return bytes.size() + entries.size() * sizeof(entry); }
+
+  // False, with nothing added, if one launch could not take it too.
+  bool add(const void* body, size_t body_bytes, u32 its_blocks, int its_shared_bytes) {
+    constexpr u32 most_blocks = 0x7fffffff;
+    const size_t padded = round_up(static_cast<index_t>(body_bytes), alignof(u64));
+    if (size() + padded + sizeof(entry) > long_parameters || its_blocks > most_blocks - blocks) return false;
+    entries.push_back({blocks, static_cast<u32>(bytes.size())});
+    bytes.reserve(short_parameters);
+    bytes.resize(bytes.size() + padded);
+    std::memcpy(&bytes[entries.back().offset], body, body_bytes);
+    blocks += its_blocks;
+    shared_bytes = std::max(shared_bytes, its_shared_bytes);
     return true;
   }
 
-  // After the last `add`.
-  void make_guide() {
+  std::vector<u8> bytes;
+  std::vector<entry> entries;
+  u32 blocks = 0;
+  int shared_bytes = 0;
+};
+
+// The same as a kernel takes them. They fill `bytes_` from the start, and their entries fill it from the end.
+template <size_t Capacity>
+class packed_bodies {
+  using entry = body_list::entry;
+
+ public:
+  explicit packed_bodies(const body_list& list) : blocks_(list.blocks), shared_bytes_(list.shared_bytes) {
+    std::memcpy(bytes_, list.bytes.data(), list.bytes.size());
+    u8* place = bytes_ + Capacity;
+    for (const entry& each : list.entries) std::memcpy(place -= sizeof(entry), &each, sizeof(entry));
+
     while (blocks_ >> guide_shift_ >= guides) ++guide_shift_;
-    u32 body = 0;
+    size_t body = 0;
     for (u32 guide = 0; guide <= guides; ++guide) {
-      while (body + 1 < count_ && entry_of(body + 1).first_block <= u64{guide} << guide_shift_) ++body;
+      while (body + 1 < list.entries.size() && list.entries[body + 1].first_block <= u64{guide}
+                                                                                         << guide_shift_)
+        ++body;
       guide_[guide] = static_cast<u16>(body);
     }
   }
+
+  u32 blocks() const { return blocks_; }
+  int shared_bytes() const { return shared_bytes_; }
 
   // The body that a block belongs to. `block` becomes its number in that body.
   template <class Body>
@@ -60,37 +86,28 @@ class packed_bodies {
   }
 
  private:
-  static constexpr size_t capacity = 32000;  // Parameters may take 32,764 bytes.
-  static constexpr u32 most_blocks = 0x7fffffff;
   // A search of all entries would miss the constant cache at every step, so a guide names the body of every
   // 2^guide_shift_ blocks.
-  static constexpr u32 guides = 256;
-
-  struct entry {
-    u32 first_block;
-    u32 offset;
-  };
+  static constexpr u32 guides = Capacity / 125;
 
   WL_HOST_DEVICE const entry& entry_of(u32 body) const {
-    return *reinterpret_cast<const entry*>(bytes_ + capacity - (body + 1) * sizeof(entry));
+    return *reinterpret_cast<const entry*>(bytes_ + Capacity - (body + 1) * sizeof(entry));
   }
 
-  u32 blocks_ = 0;
-  int shared_bytes_ = 0;
-  u32 count_ = 0;
-  u32 used_ = 0;
+  u32 blocks_;
+  int shared_bytes_;
   u32 guide_shift_ = 0;
-  u16 guide_[guides + 1] = {};
-  alignas(u64) u8 bytes_[capacity] = {};
+  u16 guide_[guides + 1];
+  alignas(u64) u8 bytes_[Capacity] = {};
 };
 
-template <class Body>
+template <class Body, size_t Capacity>
 struct plain_batch {
-  packed_bodies bodies;
+  packed_bodies<Capacity> bodies;
 
   u32 blocks() const { return bodies.blocks(); }
   WL_HOST_DEVICE void operator()(u32 block, u32 thread) const {
-    const Body& body = bodies.find<Body>(block);
+    const Body& body = bodies.template find<Body>(block);
     body(block, thread);
   }
 };
@@ -98,7 +115,7 @@ struct plain_batch {
 template <class Body>
 struct staged_batch {
   static constexpr int threads = Body::threads;
-  packed_bodies bodies;
+  packed_bodies<long_parameters> bodies;
 
   u32 blocks() const { return bodies.blocks(); }
   int shared_bytes() const { return bodies.shared_bytes(); }
@@ -113,23 +130,28 @@ struct staged_batch {
 template <class Launcher>
 class batch_launcher {
  public:
-  explicit batch_launcher(Launcher& launcher) : launcher_(launcher), profile_(launcher.profile()) {
-    profile_.multiprocessors = 1;  // No body has to fill the GPU alone.
+  // Of a few copies, those with tiles are launched alone: their plans are too long for short parameters.
+  batch_launcher(Launcher& launcher, size_t copies)
+      : launcher_(launcher), profile_(launcher.profile()), are_few_(copies <= 3) {
+    if (!are_few_) profile_.multiprocessors = 1;  // No body has to fill the GPU alone.
   }
 
   const device_profile& profile() const { return profile_; }
 
   template <class Body>
   bool launch(const Body& body) {
-    return add(body, 0, [](Launcher& launcher, const packed_bodies& bodies) {
-      return launcher.launch(plain_batch<Body>{bodies});
+    return add(body, 0, [](Launcher& launcher, const body_list& list) {
+      if (list.size() <= short_parameters)
+        return launcher.launch(plain_batch<Body, short_parameters>{packed_bodies<short_parameters>(list)});
+      return launcher.launch(plain_batch<Body, long_parameters>{packed_bodies<long_parameters>(list)});
     });
   }
 
   template <class Body>
   bool launch_staged(const Body& body) {
-    return add(body, body.shared_bytes(), [](Launcher& launcher, const packed_bodies& bodies) {
-      return launcher.launch_staged(staged_batch<Body>{bodies});
+    if (are_few_) return launcher_.launch_staged(body);
+    return add(body, body.shared_bytes(), [](Launcher& launcher, const body_list& list) {
+      return launcher.launch_staged(staged_batch<Body>{packed_bodies<long_parameters>(list)});
     });
   }
 
@@ -138,32 +160,28 @@ class batch_launcher {
   }
 
  private:
-  using start_function = bool (*)(Launcher&, const packed_bodies&);
+  using start_function = bool (*)(Launcher&, const body_list&);
 
   struct queue {
     start_function start;  // Tells the type of its bodies.
-    std::unique_ptr<packed_bodies> bodies;
+    body_list bodies;
   };
 
-  bool run(queue& full) {
-    full.bodies->make_guide();
-    const bool started = full.start(launcher_, *full.bodies);
-    *full.bodies = {};
-    return started;
-  }
+  bool run(queue& full) { return full.start(launcher_, std::exchange(full.bodies, {})); }
 
   template <class Body>
   bool add(const Body& body, int shared_bytes, start_function start) {
     auto own =
         std::find_if(queues_.begin(), queues_.end(), [&](const queue& each) { return each.start == start; });
-    if (own == queues_.end()) own = queues_.insert(own, {start, std::make_unique<packed_bodies>()});
+    if (own == queues_.end()) own = queues_.insert(own, {start, {}});
     const size_t size = static_cast<const char*>(body.end_of_use()) - reinterpret_cast<const char*>(&body);
-    const auto is_added = [&] { return own->bodies->add(&body, size, body.blocks(), shared_bytes); };
+    const auto is_added = [&] { return own->bodies.add(&body, size, body.blocks(), shared_bytes); };
     return is_added() || (run(*own) && is_added());
   }
 
   Launcher& launcher_;
   device_profile profile_;
+  bool are_few_;
   std::vector<queue> queues_;
 };
 

@@ -40,7 +40,7 @@ inline std::vector<strip> strips_from(const std::vector<strided_layout<2>>& copi
 template <class Launcher>
 bool launch_copies(const std::vector<strided_layout<2>>& copies, Launcher& launcher) {
   const device_profile& profile = launcher.profile();
-  batch_launcher<Launcher> batch(launcher);
+  batch_launcher<Launcher> batch(launcher, copies.size());
   for (size_t first = 0; first < copies.size();) {
     const std::vector<strip> strips = strips_from(copies, first, profile);
     const size_t end = first + std::max<size_t>(strips.size(), 1);
@@ -54,8 +54,8 @@ bool launch_copies(const std::vector<strided_layout<2>>& copies, Launcher& launc
       first = end;
     }
     for (; first < end; ++first) {
-      // A shared launch has long parameters, and each of its blocks must search for its copy.
-      const bool goes_alone = copies.size() <= 3 || copies[first].elements() >= profile.l2_bytes / 2;
+      // Each block of a shared launch must search for its copy.
+      const bool goes_alone = copies[first].elements() >= profile.l2_bytes;
       if (!(goes_alone ? launch_copy(copies[first], launcher) : launch_copy(copies[first], batch)))
         return false;
     }
