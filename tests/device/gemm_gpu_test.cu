@@ -111,6 +111,7 @@ TEST_F(GemmOfHalves, EveryMethodWithABiasAndAnEpilogue) {
               ++in_passes;
             }
           }
+          method.cut.overlaps = can_overlap(whole, method.cut) && !one_in(3);
           const tensor_plan<T, shifted_relu> plan{whole, method, reinterpret_cast<u64>(bias), epilogue};
           const poisoned workspace(plan.workspace_bytes());
           stream_launcher launcher{nullptr};

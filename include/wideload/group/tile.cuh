@@ -56,9 +56,9 @@ template <bool Overlaps, class Group, class T, int Rows, int Columns>
 WL_HOST_DEVICE void write_tile(Group group, const matrix<T>& to, const shared_tile<T, Rows, Columns>& from,
                                bool follows_another) {
   constexpr int size = sizeof(T);
-  const tile_store<Columns * size, shared_tile<T, Rows, Columns>::pitch * size, size, Overlaps> store{
-      address_in<space::global>(to.data), to.ld * size, to.columns > 0 ? clamped(to.rows, Rows) : 0,
-      clamped(to.columns, Columns) * size, follows_another};
+  const tile_store<Columns * size, shared_tile<T, Rows, Columns>::pitch * size, size> store{
+      address_in<space::global>(to.data),  to.ld * size, to.columns > 0 ? clamped(to.rows, Rows) : 0,
+      clamped(to.columns, Columns) * size, Overlaps,     follows_another};
   const auto rank = static_cast<u32>(rank_in(group)), threads = static_cast<u32>(group.size());
   store.prefetch_ends(rank, threads);
   store.write(address_in<space::shared>(from.elements), rank, threads);

@@ -25,8 +25,8 @@ inline bool packing_pays(const product& p, const panel_plan& plan) {
 
 inline tensor_method best_method(const product& p, index_t budget, tensor_cores cores,
                                  const device_profile& profile) {
-  plan_key<5 + 3 * 7> key;
-  key.add(profile.multiprocessors, cores, budget, p.batches, p.reads_operands());
+  plan_key<6 + 3 * 7> key;
+  key.add(profile.multiprocessors, cores, budget, p.batches, p.reads_operands(), p.beta == 0);
   for (const stored_matrix* x : {&p.a, &p.b, &p.c})
     key.add(x->data % chunk_bytes, x->rows, x->columns, x->ld, x->stride, x->transposed, x->padded);
   return cached_plan(key, [&] { return tensor_choice(p, budget, profile).best(cores); });

@@ -71,8 +71,10 @@ class result_tile {
         static_cast<const float*>(__builtin_assume_aligned(__cvta_shared_to_generic(bias_), 16));
     if (is_scaled())
       for_each_sum(sums, [&](float& sum, int, int place) { sum = fmaf(scale, sum, bias[place]); });
+    const auto share = writer();
     for_each_sum(sums, [&](float& sum, int line, int place) {
-      if (line < c_.lines && place < c_.length) {
+      if (line < c_.lines && place * half_bytes >= share.begin_of(line) &&
+          place * half_bytes < share.end_of(line)) {
         sum = epilogue(sum, index_t{p_.row_of_c(t_) + place},
                        index_t{p_.column_of_c(t_) + (line << p_.period_log2)});
       }
@@ -128,8 +130,12 @@ class result_tile {
   }
 
   WL_DEVICE tile_store<length * half_bytes, pitch, half_bytes> writer() const {
-    return {global_address(c_.first), c_.pitch, c_.length > 0 ? clamped(c_.lines, lines) : 0,
-            clamped(c_.length, length) * half_bytes};
+    return {global_address(c_.first),
+            c_.pitch,
+            c_.length > 0 ? clamped(c_.lines, lines) : 0,
+            clamped(c_.length, length) * half_bytes,
+            !IsTransposed && p_.overlaps,
+            t_.column > 0};
   }
 
   address bias_;

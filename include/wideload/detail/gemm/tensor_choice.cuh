@@ -52,7 +52,7 @@ inline constexpr double loaded_column = 1.75;  // and each column's share of the
 inline constexpr double raw_start = 840;       // Raw: an operand is realigned on its way to registers.
 inline constexpr double raw_slowdown = 1.49;
 inline constexpr double peeling_start = 480;
-inline constexpr double moved_column = 5;            // Between all the passes of a tile.
+inline constexpr double moved_column = 10;           // Between all the passes of a tile.
 inline constexpr double lone_block_slowdown = 1.09;  // Without a cluster to share its loads.
 inline constexpr double written_byte = 1.0 / 29;     // By the multipliers.
 inline constexpr double writers_slowdown = 1.99;     // The writers are fewer.
@@ -124,6 +124,12 @@ inline bool can_take_passes(const product& p, bool over_a) {
          p.k() >= period_of(x);
 }
 
+// With beta, a tile would read what its neighbour writes.
+inline bool can_overlap(const product& p, const tiling& cut) {
+  return !p.is_aligned(p.c) && p.beta == 0 && !cut.a_is_left && cut.splits == 1 && cut.passes == 1 &&
+         p.m() > cut.columns;
+}
+
 inline tensor_method with_passes(const product& p, bool over_a) {
   return {tensor_cores::warpgroups,
           {128, 0, 1, 1, !over_a, 1, period_of(over_a ? p.a : p.b)},
@@ -172,7 +178,7 @@ class tensor_choice {
   double nanoseconds(const tensor_method& method) const {
     namespace per = nanoseconds_for;
     const tiling& cut = method.cut;
-    const index_t line = cut.a_is_left ? cut.rows : cut.useful_columns();
+    const index_t line = cut.overlaps ? p_.m() : cut.a_is_left ? cut.rows : cut.useful_columns();
     const double ends = p_.is_aligned(p_.c) ? 0
                                             : bytes_of(p_, p_.c) / static_cast<double>(p_.m() * half_bytes) *
                                                   static_cast<double>(divide_up(p_.m(), line));
@@ -200,7 +206,7 @@ class tensor_choice {
   index_t tiles(const tiling& cut) const {
     return p_.batches * cut.splits *
            round_up(divide_up(rows(cut), cut.rows), index_t{cut.cluster} * cut.period) *
-           divide_up(columns(cut), cut.useful_columns());
+           divide_up(columns(cut), cut.column_step());
   }
 
   double on_warps(const tiling& cut) const {
@@ -246,6 +252,11 @@ class tensor_choice {
   // Where C has too few tiles for `slots` blocks, parts of k fill one round of them, or two.
   void consider_splits(tensor_method method, index_t slots) {
     consider(method);
+    if (can_overlap(p_, method.cut)) {
+      tensor_method overlapping = method;
+      overlapping.cut.overlaps = true;
+      consider(overlapping);
+    }
     const index_t whole = tiles(method.cut);
     for (int halves = 1; halves <= 4 && whole < slots && method.cut.period == 1; halves *= 2) {
       const index_t splits =

@@ -115,7 +115,11 @@ struct tiling {
   //   line 0, 4...   a b c d|e f g h      last pass; only a to e have had every line
   int passes = 1;
 
+  // Where B is the left operand, tiles can overlap by a sector of C, so that none is written by two.
+  bool overlaps = false;
+
   int useful_columns() const { return columns - (passes > 1 ? longest_period : 0); }
+  int column_step() const { return useful_columns() - (overlaps ? sector_bytes / half_bytes : 0); }
   bool peels() const { return period > 1 || passes > 1; }
 
   // Of one pass.
@@ -135,7 +139,7 @@ class tiled_product {
   u32 cluster;
   int period_log2;
   int passes;
-  int tile_columns;
+  bool overlaps;
   u32 run = 1;  // Tiles that a cluster takes one after another.
 
   tiled_product(const product& p, const tiling& cut, u64 its_bias, u64 workspace, int clusters)
@@ -153,8 +157,10 @@ class tiled_product {
         cluster(cut.cluster),
         period_log2(log2_of(cut.period)),
         passes(cut.passes),
-        tile_columns(cut.useful_columns()),
+        overlaps(cut.overlaps),
         tile_rows_(cut.rows),
+        tile_columns_(cut.useful_columns()),
+        column_step_(cut.column_step()),
         steps_(static_cast<int>(cut.steps(depth) / cut.splits)),
         longer_splits_(static_cast<int>(cut.steps(depth) % cut.splits)),
         splits_(cut.splits) {
@@ -164,7 +170,7 @@ class tiled_product {
     }
     left.is_aligned |= cut.period > 1;
     const index_t down = divide_up(rows, index_t{cut.rows} * cut.cluster * cut.period) * cut.period,
-                  across = divide_up(columns, tile_columns);
+                  across = divide_up(columns, column_step_);
     index_t height = divide_up(down, divide_up(down, band_tiles / cut.cluster));
     // Where writing sets the pace, the two parts of a sector must reach L2 before it evicts the first. So one
     // block writes both, as long as there are still rounds enough to even out.
@@ -197,7 +203,7 @@ class tiled_product {
     return {batch,
             number,
             static_cast<int>((row >> period_log2) * cluster + rank_in_cluster) * tile_rows_,
-            static_cast<int>(column) * tile_columns,
+            static_cast<int>(column) * column_step_,
             split * steps_ + least(split, longer_splits_),
             steps_ + (split < longer_splits_ ? 1 : 0),
             static_cast<int>(residue),
@@ -214,8 +220,8 @@ class tiled_product {
     line_corner corner = c.corner(t.batch, column_of_c(t), row_of_c(t));
     corner.pitch <<= period_log2;
     corner.lines = ((corner.lines - 1) >> period_log2) + 1;
-    if (c_is_transposed) corner.lines = least(corner.lines, tile_columns);
-    if (!c_is_transposed) corner.length = least(corner.length, tile_columns);
+    if (c_is_transposed) corner.lines = least(corner.lines, tile_columns_);
+    if (!c_is_transposed) corner.length = least(corner.length, tile_columns_);
     return corner;
   }
 
@@ -223,6 +229,8 @@ class tiled_product {
   static constexpr int band_tiles = 16;
 
   int tile_rows_;
+  int tile_columns_;
+  int column_step_;
   int steps_;
   int longer_splits_;  // They have one step more.
   divisor splits_, matrix_, band_;

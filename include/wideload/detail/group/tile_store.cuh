@@ -12,21 +12,21 @@
 
 namespace wl::detail {
 
-// The tile has rows of `RowBytes`, `Pitch` apart. `Grain` divides every address and size. Where it `Overlaps`
-// the next tile by a sector, the two part at the start of one.
-template <int RowBytes, int Pitch, int Grain, bool Overlaps = false>
+// The tile has rows of `RowBytes`, `Pitch` apart. `Grain` divides every address and size.
+template <int RowBytes, int Pitch, int Grain>
 struct tile_store {
   u64 first;  // Of the destination, in global memory.
   index_t stride;
   int rows;  // How much of the tile is written.
   int bytes;
+  bool overlaps = false;  // The next tile, by a sector. The two then part at the start of one.
   bool follows_another = false;
 
   // L2 must fetch a sector before it can take a part of it, and this lets it do so early. On an H100 that
   // makes odd rows of 256 bytes a third faster, and those of 512 no faster.
   WL_HOST_DEVICE void prefetch_ends(u32 rank, u32 size) const {
     WL_NO_UNROLL
-    for (u32 end = rank; end < 2U * rows && RowBytes < 512 && !Overlaps; end += size) {
+    for (u32 end = rank; end < 2U * rows && RowBytes < 512 && !overlaps; end += size) {
       const address at = first + end / 2 * stride + end % 2 * bytes;
       if (at % sector_bytes != 0) prefetch_to_l2(at - end % 2);
     }
@@ -46,16 +46,16 @@ struct tile_store {
   WL_HOST_DEVICE int to_sector(u32 row) const {
     return static_cast<int>(0 - static_cast<u32>(first + row * stride)) & (sector_bytes - 1);
   }
-  WL_HOST_DEVICE int begin_of(u32 row) const { return Overlaps && follows_another ? to_sector(row) : 0; }
+  WL_HOST_DEVICE int begin_of(u32 row) const { return overlaps && follows_another ? to_sector(row) : 0; }
   WL_HOST_DEVICE int end_of(u32 row) const {
-    return Overlaps ? least(bytes, RowBytes - sector_bytes + to_sector(row)) : bytes;
+    return overlaps ? least(bytes, RowBytes - sector_bytes + to_sector(row)) : bytes;
   }
 
   // Rows a period apart have one head. A thread keeps to such rows, and so does its warp, which can then
   // branch on the head where it would otherwise select each word.
   WL_HOST_DEVICE void write_chunks(address tile, u32 rank, u32 size) const {
-    constexpr u32 chunks = (RowBytes + chunk_bytes - 1) / chunk_bytes,
-                  period = (Overlaps ? sector_bytes : chunk_bytes) / Grain;
+    constexpr u32 chunks = (RowBytes + chunk_bytes - 1) / chunk_bytes;
+    const u32 period = (overlaps ? sector_bytes : chunk_bytes) / Grain;
     u32 together_log2 = 0;  // Of the rows of one head that are written at once.
     while (chunks * 2 << together_log2 <= 32 || period * chunks * 2 << together_log2 <= size) ++together_log2;
     WL_NO_UNROLL
