@@ -23,7 +23,7 @@ struct rms_norm {
       row.store(residual, x);
     }
     const float squares = wl::reduce(row.group, wl::map(x, [](float v) { return v * v; }), wl::plus{});
-    const float scale = rsqrtf(squares / row.width + epsilon);
+    const float scale = rsqrtf(__fdividef(squares, row.width) + epsilon);
     const auto weight = wl::load_like(x, wl::global(weights));
     row.store(out, wl::map(wl::zip(x, weight), [&](float v, float w) { return v * scale * w; }));
   }
@@ -39,10 +39,10 @@ struct layer_norm {
   template <class Row>
   __device__ void operator()(const Row& row) const {
     const auto x = row.load(in);
-    const float mean = wl::reduce(row.group, x, wl::plus{}) / row.width;
+    const float mean = __fdividef(wl::reduce(row.group, x, wl::plus{}), row.width);
     const float squares =
         wl::reduce(row.group, wl::map(x, [&](float v) { return (v - mean) * (v - mean); }), wl::plus{});
-    const float scale = rsqrtf(squares / row.width + epsilon);
+    const float scale = rsqrtf(__fdividef(squares, row.width) + epsilon);
     const auto inputs =
         wl::zip(x, wl::load_like(x, wl::global(weights)), wl::load_like(x, wl::global(biases)));
     row.store(out,

@@ -16,7 +16,7 @@ struct softmax {
     const auto x = row.load(in);
     const float top = wl::reduce(row.group, x, wl::maximum{});
     const auto powers = wl::map(x, [&](float v) { return __expf(v - top); });
-    const float scale = 1 / wl::reduce(row.group, powers, wl::plus{});
+    const float scale = __fdividef(1, wl::reduce(row.group, powers, wl::plus{}));
     row.store(out, wl::map(powers, [&](float p) { return p * scale; }));
   }
 };

@@ -1,4 +1,5 @@
 // wl::for_each_row in each of its forms.
+#include <numeric>
 #include <random>
 
 #include "support/late_fill.cuh"
@@ -50,6 +51,41 @@ TEST_F(RowsOnGpu, EveryWidthAndPhase) {
             static_cast<unsigned short>(sum + in[from + r * pitch + i] * factors[1 + r * width + i]);
     }
     ASSERT_TRUE(out_there.to_host() == out) << rows << " rows of " << width;
+  }
+}
+
+// Of every four rows, one is left out, one is read and not written, and two are read from different matrices.
+struct treat_rows_differently {
+  unsigned short* out;
+  const unsigned short* in[2];
+
+  template <class Row>
+  __device__ void operator()(const Row& row) const {
+    const wl::index_t kind = row.index < 100 ? row.index % 4 : row.index % 2;
+    if (kind == 3) return;
+    const auto x = row.load(in[kind % 2]);
+    if (kind == 2) return;
+    const unsigned sum = wl::reduce(row.group, x, wl::plus{});
+    row.store(out, wl::map(x, [&](unsigned v) { return sum + v; }));
+  }
+};
+
+TEST_F(RowsOnGpu, EachRowMayGoItsOwnWay) {
+  constexpr int rows = 200;
+  for (const int width : {3, 4, 17, 33, 64, 71, 99, 1001}) {
+    std::vector<unsigned short> in(2 * rows * width), out(rows * width, 9);
+    std::iota(in.begin(), in.end(), 0);
+    const device_array<unsigned short> in_there(in), out_there(out);
+    check(wl::for_each_row<unsigned short>(
+        rows, width,
+        treat_rows_differently{out_there.data(), {in_there.data(), in_there.data() + rows * width}}));
+    for (int r = 0; r < rows; ++r) {
+      if (r < 100 && r % 4 >= 2) continue;
+      const unsigned short* own = &in[(r % 2 * rows + r) * width];
+      const unsigned sum = std::accumulate(own, own + width, 0U);
+      for (int i = 0; i < width; ++i) out[r * width + i] = static_cast<unsigned short>(sum + own[i]);
+    }
+    ASSERT_TRUE(out_there.to_host() == out) << width;
   }
 }
 

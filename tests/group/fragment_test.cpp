@@ -6,6 +6,7 @@
 #include "core/exact_buffer.h"
 #include "fragment_case.h"
 #include "range_cpu_group.h"
+#include "wideload/detail/group/runs.cuh"
 
 namespace {
 
@@ -57,6 +58,20 @@ void check_types() {
 TEST(FragmentsOnCpu, HalvesBesideHalves) { check_types<std::uint16_t, std::uint16_t>(); }
 TEST(FragmentsOnCpu, BytesBesideWords) { check_types<std::uint8_t, std::uint32_t>(); }
 TEST(FragmentsOnCpu, WordsBesideBytes) { check_types<std::uint32_t, std::uint8_t>(); }
+
+TEST(FragmentsOnCpu, RunsHoldEveryElementAndCountItOnce) {
+  for (const int threads : {1, 2, 4}) {
+    for (int count = threads == 1 ? 4 : 12 * threads + 1; count <= 24 * threads; ++count) {
+      std::vector<int> counted(count);
+      run_group(threads, [&](cpu_group group) {
+        const wl::detail::deal_of_runs<24> deal(group, nullptr, count);
+        deal.for_each_edge(
+            [&](int place, wl::index_t index) { counted.at(index) += deal.has_edge(place) ? 1 : 0; });
+      });
+      ASSERT_EQ(counted, std::vector<int>(count, 1)) << threads;
+    }
+  }
+}
 
 TEST(FragmentsOnCpu, StopTheProgramWhereTheyWouldLoseElements) {
   alignas(16) const short row[64] = {};

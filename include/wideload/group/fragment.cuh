@@ -26,8 +26,7 @@ struct fragment {
 namespace detail {
 
 template <class Deal, class Operand>
-inline constexpr bool is_one_access =
-    Deal::vectors > 0 && have_vectors<vec<typename Operand::element, Deal::lanes>>;
+inline constexpr bool is_one_access = have_vectors<vec<typename Operand::element, Deal::lanes>>;
 
 template <class Deal, class Operand>
 WL_HOST_DEVICE bool is_dealt_aligned(const Deal& deal, const Operand& array) {
@@ -41,7 +40,7 @@ template <int Phase = 0, class T, class Deal, class Operand>
 WL_HOST_DEVICE void load_by_words(fragment<T, Deal>& loaded, const Operand& from) {
   constexpr int next = Phase + Operand::grain;
   if (next >= 4 || from.template phase<4>(loaded.deal.split.head) == Phase) {
-    loaded.deal.for_each_vector([&](int i, int index) {
+    loaded.deal.for_each_vector([&](int i, index_t index) {
       loaded.vectors[i].bits = from.template load_by_words<Deal::lanes, Phase>(index);
     });
   } else if constexpr (next < 4) {
@@ -52,27 +51,30 @@ WL_HOST_DEVICE void load_by_words(fragment<T, Deal>& loaded, const Operand& from
 template <class Deal, class Operand>
 WL_HOST_DEVICE fragment<typename Operand::element, Deal> load_dealt(const Deal& deal, const Operand& from) {
   fragment<typename Operand::element, Deal> loaded(deal);
-  if (is_dealt_aligned(deal, from)) {
-    if constexpr (is_one_access<Deal, Operand>)
-      deal.for_each_vector([&](int i, int index) {
+  if constexpr (Deal::vectors > 0) {
+    if (!is_dealt_aligned(deal, from)) {
+      load_by_words(loaded, from);
+    } else if constexpr (is_one_access<Deal, Operand>) {
+      deal.for_each_vector([&](int i, index_t index) {
         loaded.vectors[i].bits = from.template load_vector<Deal::lanes>(index, 0).bits();
       });
-  } else if constexpr (Deal::vectors > 0) {
-    load_by_words(loaded, from);
+    }
   }
-  deal.for_each_edge([&](int i, int index) { loaded.edges[i].bits = from.load_element(index).bits(); });
+  deal.for_each_edge([&](int i, auto index) { loaded.edges[i].bits = from.load_element(index).bits(); });
   return loaded;
 }
 
 template <class Deal>
 WL_HOST_DEVICE fragment<int, Deal> load_dealt(const Deal& deal, counting_operand) {
   fragment<int, Deal> numbers(deal);
-  WL_UNROLL
-  for (int i = 0; i != Deal::vectors; ++i) {
-    const auto own = convert<int>(counting_operand::numbers<Deal::lanes>{deal.vector_start(i)}.value());
-    numbers.vectors[i].set(deal.has_vector(i) ? own : decltype(own){});
+  if constexpr (Deal::vectors > 0) {
+    WL_UNROLL
+    for (int i = 0; i < Deal::vectors; ++i) {
+      const auto own = convert<int>(counting_operand::numbers<Deal::lanes>{deal.vector_start(i)}.value());
+      numbers.vectors[i].set(deal.has_vector(i) ? own : decltype(own){});
+    }
   }
-  deal.for_each_edge([&](int i, int index) { numbers.edges[i].set(vec<int, 1>(index)); });
+  deal.for_each_edge([&](int i, auto index) { numbers.edges[i].set(vec<int, 1>(static_cast<int>(index))); });
   return numbers;
 }
 
@@ -116,13 +118,15 @@ struct converter {
 // This thread's elements, joined to `identity`.
 template <class T, class Deal, class Operation, class Result>
 WL_HOST_DEVICE Result reduce_share(const fragment<T, Deal>& x, const Operation& operation, Result result) {
-  WL_UNROLL
-  for (int i = 0; i != Deal::vectors; ++i) {
-    Result joined = result;
+  if constexpr (Deal::vectors > 0) {
     WL_UNROLL
-    for (int lane = 0; lane < Deal::lanes; ++lane)
-      joined = operation(joined, convert_lane<Result>(x.vectors[i].get()[lane]));
-    result = x.deal.has_vector(i) ? joined : result;
+    for (int i = 0; i < Deal::vectors; ++i) {
+      Result joined = result;
+      WL_UNROLL
+      for (int lane = 0; lane < Deal::lanes; ++lane)
+        joined = operation(joined, convert_lane<Result>(x.vectors[i].get()[lane]));
+      result = x.deal.has_vector(i) ? joined : result;
+    }
   }
   WL_UNROLL
   for (int i = 0; i < Deal::edges; ++i) {
@@ -144,7 +148,10 @@ WL_HOST_DEVICE auto load_fragment(const Group& group, From from, index_t count, 
   using deal = detail::deal_for<Group, typename decltype(source)::element, Capacity>;
   WL_EXPECT(count <= index_t{Capacity} * detail::group_member<index_t>(group).threads,
             "the row is longer than the fragment: raise its capacity, or use a larger group");
-  return detail::load_dealt(deal(group, source, count), source);
+  const deal dealt(group, source, count);
+  WL_EXPECT(dealt.holds_the_ends(),
+            "the group is too small for the ends of a fragment: use 16 threads or more, or wl::lanes");
+  return detail::load_dealt(dealt, source);
 }
 
 // As many elements of another array, of any type and alignment, in the same threads and lanes.
@@ -159,21 +166,25 @@ WL_HOST_DEVICE void store_fragment(To to, const fragment<T, Deal>& x, option<Hin
   const auto destination = detail::destination_at<Hints...>(to);
   using element = typename decltype(destination)::element;
   using bits = detail::words<sizeof(element) * Deal::lanes>;
-  const auto bits_of = [&](int i) { return detail::copy_bits<bits>(convert<element>(x.vectors[i].get())); };
-  if (detail::is_dealt_aligned(x.deal, destination)) {
-    if constexpr (detail::is_one_access<Deal, detail::remove_const<decltype(destination)>>)
-      x.deal.for_each_vector([&](int i, int index) { destination.store_vector(index, bits_of(i)); });
-  } else if constexpr (Deal::vectors > 0) {
-    x.deal.for_each_vector([&](int i, int index) { destination.store_anywhere(index, bits_of(i)); });
+  [[maybe_unused]] const auto bits_of = [&](int i) {
+    return detail::copy_bits<bits>(convert<element>(x.vectors[i].get()));
+  };
+  if constexpr (Deal::vectors > 0) {
+    if (!detail::is_dealt_aligned(x.deal, destination)) {
+      x.deal.for_each_vector([&](int i, index_t index) { destination.store_anywhere(index, bits_of(i)); });
+    } else if constexpr (detail::is_one_access<Deal, detail::remove_const<decltype(destination)>>) {
+      x.deal.for_each_vector([&](int i, index_t index) { destination.store_vector(index, bits_of(i)); });
+    }
   }
-  x.deal.for_each_edge([&](int i, int index) {
+  x.deal.for_each_edge([&](int i, auto index) {
     destination.store_element(
         index, detail::copy_bits<detail::words<sizeof(element)>>(convert<element>(x.edges[i].get())));
   });
 }
 
 // function(x[i]) for each element i, or with a wl::zip of fragments, function(x[i], y[i]...). The
-// function is called for empty places too, which are loaded as zeros, so it must have no side effects.
+// function is called for empty places too, which hold zeros or other elements, so it must have no side
+// effects.
 template <class T, class Deal, class Function>
 WL_HOST_DEVICE auto map(const fragment<T, Deal>& x, Function&& function) {
   return detail::fragment_mapper<Function>{function}(x);

@@ -35,8 +35,12 @@ struct deal {
       split = split_range<Lanes>(split.count, lead);
       if (!has_room()) split = {split.count, 0, split.count / Lanes, 0};
     }
-    WL_EXPECT(has_room(),
-              "the group is too small for the ends of a fragment: use 16 threads or more, or wl::lanes");
+  }
+
+  // Wherever the row starts. A trap that depended on that would look divergent to ptxas, which then spends
+  // two more instructions on each of the kernel's loads and stores.
+  WL_HOST_DEVICE bool holds_the_ends() const {
+    return Vectors == 0 || split.count % Lanes <= Edges * member.threads;
   }
 
   WL_HOST_DEVICE bool is_like(const deal& other) const {
@@ -59,7 +63,7 @@ struct deal {
   WL_HOST_DEVICE void for_each_vector(const Visit& visit) const {
     WL_UNROLL
     for (int i = 0; i != Vectors; ++i) {
-      if (has_vector(i)) visit(i, vector_start(i));
+      if (has_vector(i)) visit(i, vector_start(0) + index_t{i * Lanes} * member.threads);
     }
   }
 
@@ -68,6 +72,7 @@ struct deal {
     if (Vectors > 0 && Edges > 1 && !has_edge(0)) return;
     WL_UNROLL
     for (int i = 0; i < Edges; ++i) {
+      if (Vectors > 0 && i * member.threads >= 2 * (Lanes - 1)) break;
       const int edge = member.rank + i * member.threads;
       if (has_edge(i)) visit(i, Vectors == 0 ? edge : split.edge_start(edge));
     }

@@ -84,14 +84,14 @@ inline constexpr bool has_barrier = false;
 template <class Group>
 inline constexpr bool has_barrier<Group, decltype(void(some<Group>().sync()))> = true;
 
-// Over aligned sets of `count` lanes, a power of two.
+// Over aligned sets of `count` lanes, a power of two. `mask` names those that meet.
 template <class T, class Operation>
-WL_DEVICE T reduce_crosswise(T value, const Operation& operation, int count) {
-  const u32 lane = own_lane(), mask = lane_mask(lane & -count, count);
+WL_DEVICE T reduce_crosswise(T value, const Operation& operation, int count, u32 mask = ~0U) {
+  const u32 lane = own_lane();
   WL_UNROLL
   for (int distance = 1; distance < warp_threads; distance *= 2) {
     if (distance >= count) break;
-    const T other = shuffled<shuffle_by::exclusive_or>(value, distance, count == warp_threads ? ~0U : mask);
+    const T other = shuffled<shuffle_by::exclusive_or>(value, distance, mask);
     constexpr bool commutes = __is_base_of(reduction<lane_op::add>, Operation) ||
                               __is_base_of(reduction<lane_op::minimum>, Operation) ||
                               __is_base_of(reduction<lane_op::maximum>, Operation);
@@ -199,7 +199,11 @@ WL_DEVICE T reduce_cluster(T value, const Operation& operation) {
 template <class Group, class T, class Operation>
 WL_DEVICE T reduce_over(const Group& group, const T& value, const Operation& operation) {
   if constexpr (is_lanes<Group>) {
-    return reduce_crosswise(value, operation, group.size());
+    // Under a mask that the compiler does not know, each shuffle takes seven instructions.
+    const int count = group.size();
+    if (known_size<Group> == warp_threads || __activemask() == ~0U)
+      return reduce_crosswise(value, operation, count);
+    return reduce_crosswise(value, operation, count, lane_mask(own_lane() & -count, count));
   } else if constexpr (is_same<Group, warp>) {
     return reduce_warp(value, operation, warp::size());
   } else if constexpr (has_shuffles<Group> && known_size<Group> <= warp_threads) {

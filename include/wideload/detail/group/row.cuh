@@ -4,6 +4,7 @@
 #include "../../group/fragment.cuh"
 #include "../../group/range.cuh"
 #include "cells.cuh"
+#include "runs.cuh"
 
 namespace wl::detail {
 
@@ -32,7 +33,7 @@ class row {
   static constexpr int lanes = common_lanes<T>();
   static constexpr int edges =
       greatest(2 * lanes / (Form >= row_form::block ? warp_threads : fewest_odd_lanes), 1);
-  using deal_type = conditional<Form == row_form::staged, deal<1, 0, staged_elements>,
+  using deal_type = conditional<Form == row_form::staged, deal_of_runs<staged_elements>,
                                 deal<lanes, Form == row_form::lanes_of_three ? 3 : row_vectors, edges>>;
 
  public:
@@ -71,12 +72,12 @@ class row {
   template <class U, class V>
   WL_DEVICE void store(U* matrix, const fragment<V, deal_type>& x, index_t pitch) const {
     if constexpr (Form == row_form::staged) {
-      if (pitch == width) {
+      if (is_warps_call(matrix, pitch)) {
         const auto rows = rows_of_warp(matrix);
         store_fragment(rows.staged + rows.own, x);
-        __syncwarp(rows.mask);
+        __syncwarp();
         rows.copy(destination_at(rows.first), source_at(rows.staged));
-        return __syncwarp(rows.mask);
+        return __syncwarp();
       }
     }
     store_fragment(global(matrix) + index * pitch, x);
@@ -94,15 +95,21 @@ class row {
     ptr<remove_const<U>, space::shared> staged;
     int own;
     int elements;
-    some_threads<> threads;
-    u32 mask;
 
     template <class To, class From>
     WL_DEVICE void copy(To to, From from) const {
       const auto split = split_range<common_lanes<typename To::element>()>(elements, to);
-      walk<batch_for(1)>(threads, split, copier<To>{to}, reader<From>{from, 0});
+      walk<batch_for(1)>(some_threads<fixed_count<warp_threads>>{own_lane()}, split, copier<To>{to},
+                         reader<From>{from, 0});
     }
   };
+
+  // Whether a whole warp is here for packed rows of one matrix. The function may leave some rows out.
+  WL_DEVICE bool is_warps_call(const void* matrix, index_t pitch) const {
+    if (__activemask() != ~0U) return false;
+    const auto own = reinterpret_cast<unsigned long long>(matrix);
+    return __all_sync(~0U, __shfl_sync(~0U, own, 0) == own && pitch == width);
+  }
 
   template <int Bytes>
   WL_DEVICE static u8* room() {
@@ -115,16 +122,10 @@ class row {
   WL_DEVICE warp_rows<U> rows_of_warp(U* matrix) const {
     const int threads_log2 = __ffs(group.size()) - 1;
     const int before = static_cast<int>(own_lane()) >> threads_log2;
-    const int count = clamped(rows_ - (index - before), warp_threads >> threads_log2);
     const auto first = global(matrix) + (index - before) * width;
     u8* staged = room<sizeof(U)>() + source_at(first).template phase<chunk_bytes>(0);
-    const u32 threads = count << threads_log2;
-    return {first,
-            proved<space::shared, alignof(U)>(reinterpret_cast<remove_const<U>*>(staged)),
-            before * width,
-            count * width,
-            {own_lane(), threads},
-            lane_mask(0, threads)};
+    return {first, proved<space::shared, alignof(U)>(reinterpret_cast<remove_const<U>*>(staged)),
+            before * width, (warp_threads >> threads_log2) * width};
   }
 
   // A block's rows are few bytes, and it loads nothing while it computes. So it asks for those of a later
@@ -145,12 +146,12 @@ class row {
   WL_DEVICE auto load_from(const deal_type& dealt, const U* matrix, index_t pitch) const {
     if (threadIdx.x == 0 && pitch == width) prefetch_later_rows(matrix);
     if constexpr (Form == row_form::staged) {
-      if (pitch == width) {
+      if (is_warps_call(matrix, pitch)) {
         const auto rows = rows_of_warp(matrix);
         rows.copy(destination_at(rows.staged), source_at(rows.first));
-        __syncwarp(rows.mask);
+        __syncwarp();
         const auto loaded = load_dealt(dealt, source_at(rows.staged + rows.own));
-        __syncwarp(rows.mask);
+        __syncwarp();
         return loaded;
       }
     }

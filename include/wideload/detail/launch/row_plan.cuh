@@ -1,6 +1,8 @@
 // Which threads take a row of some width.
 #pragma once
 
+#include <algorithm>
+
 #include "../group/row.cuh"
 #include "../layout/divisor.cuh"
 
@@ -29,7 +31,7 @@ struct row_plan {
   row_plan(index_t width, int lanes, bool has_clusters) {
     const index_t vectors = width / lanes, threads = divide_up(vectors, row_vectors);
     const bool is_odd = width % lanes != 0;
-    if (is_odd && width <= 6 * lanes) {
+    if (is_odd && width >= run_elements && width <= std::min(9 * lanes, 4 * staged_elements)) {
       form = row_form::staged;
       while (staged_elements << threads_log2 < width) ++threads_log2;
     } else if (vectors <= 3 * warp_threads) {  // Blocks of one such row could not be started fast enough.
