@@ -125,7 +125,9 @@ TEST(KeptPlans, AreNotSharedBetweenABatchAndALoneCopy) {
     device_profile card;
     card.multiprocessors = multiprocessors;
     using word = wl::vec<u8, 4>;
-    return tiles_cheaper_than<job<same_bits, word, word>>(INFINITY, transpose, card).value().blocks;
+    return tiles_cheaper_than(INFINITY, transpose, tile_output_of<job<same_bits, word, word>>(), card)
+        .value()
+        .blocks;
   };
   EXPECT_LT(blocks_for(1), blocks_for(132));
 }

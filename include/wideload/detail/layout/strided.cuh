@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <utility>
 
 #include "../chunk/reader.cuh"
 #include "../traits.cuh"
@@ -130,11 +131,10 @@ strided_layout<Operands> simplified(strided_layout<Operands> layout) {
   return layout;
 }
 
-// Calls `visit` on simplified parts of at most `limit` elements, so that a kernel counts in 32 bits. Stops at
-// the first false.
-template <int Operands, class Visit>
-bool for_each_part(const strided_layout<Operands>& layout, index_t limit, const Visit& visit) {
-  if (layout.elements() <= limit) return visit(layout);
+// Both are simplified.
+template <int Operands>
+std::pair<strided_layout<Operands>, strided_layout<Operands>> halves_of(
+    const strided_layout<Operands>& layout) {
   const auto* longest = std::max_element(layout.begin(), layout.end(),
                                          [](const auto& a, const auto& b) { return a.extent < b.extent; });
   // Cutting at a round number keeps the second part as well aligned as the first.
@@ -144,7 +144,7 @@ bool for_each_part(const strided_layout<Operands>& layout, index_t limit, const 
   first.dimensions[longest - layout.begin()].extent = half;
   second.dimensions[longest - layout.begin()].extent = longest->extent - half;
   second.move_origin(*longest, half);
-  return for_each_part(simplified(first), limit, visit) && for_each_part(simplified(second), limit, visit);
+  return {simplified(first), simplified(second)};
 }
 
 }  // namespace wl::detail

@@ -3,10 +3,19 @@
 
 #include <cmath>
 
-#include "elements.cuh"
+#include "slots.cuh"
 #include "tile_plan.cuh"
 
 namespace wl::detail {
+
+// What planning needs to know of a job. As values, so that a unit compiles it once for all its types.
+struct job_facts {
+  int inputs;
+  int lanes;  // 0 if it has no vectors.
+  int output_alignment;
+  int elements_per_thread;
+  float scattered_bytes;
+};
 
 struct cost {
   float memory = 0;
@@ -109,21 +118,21 @@ cost tile_cost(const strided_layout<1 + Inputs>& layout, const tile_shape& shape
 }
 
 // Of going straight from the inputs to the destination, in slots of `lanes` elements.
-template <class Job, int Operands>
-cost direct_cost(const strided_layout<Operands>& layout, int lanes, index_t slots_per_row,
-                 const device_profile& profile) {
+template <int Operands>
+cost direct_cost(const strided_layout<Operands>& layout, const job_facts& job, int lanes,
+                 index_t slots_per_row, const device_profile& profile) {
   namespace per = instructions_for;
   const auto elements = static_cast<float>(layout.elements());
   const float rows = elements / static_cast<float>(layout.row_length());
   const float slots = rows * static_cast<float>(slots_per_row);
-  const patch block = patch_for(layout, Job::inputs, lanes);
+  const patch block = patch_for(layout, job.inputs, lanes);
 
   cost c;
-  c.threads = lanes == 1 ? slots / element_move<Job>::per_thread : slots;
+  c.threads = lanes == 1 ? slots / job.elements_per_thread : slots;
   c.memory = elements * static_cast<float>(layout.element_bytes[0]);
   c.instructions = slots * ((lanes == 1 ? per::element : per::vector) +
                             per::dimension * static_cast<float>(layout.rank - 1));
-  c.instructions += elements * Job::scattered_bytes * per::scattered_byte;
+  c.instructions += elements * job.scattered_bytes * per::scattered_byte;
   if (lanes > 1 && layout.rank > 1 && !layout.is_aligned(0, chunk_bytes))
     c.instructions += least(slots, 32 * rows) * per::edges;
   if (block.dimension != 0) {
@@ -134,7 +143,7 @@ cost direct_cost(const strided_layout<Operands>& layout, int lanes, index_t slot
                 (run_cost(profile.line_cost, profile.odd_line_cost, line_bits) +
                  (shares_sectors ? profile.shared_sector_cost : 0));
   }
-  for (int i = 1; i <= Job::inputs; ++i) {
+  for (int i = 1; i <= job.inputs; ++i) {
     // The run that neighbouring threads read: the destination's first dimensions, for as long as they are
     // near.
     index_t span = layout.element_bytes[i];

@@ -27,22 +27,23 @@ inline constexpr int bank_row_bytes = 128;
 constexpr int lanes_at_once(int piece) { return bank_row_bytes / greatest(piece, 4); }
 
 // The swizzle under which the fewest pairs of lanes collide. `offset_of` takes a lane.
-template <int Piece, class Offset>
-swizzle best_swizzle(const Offset& offset_of) {
-  constexpr int lanes = lanes_at_once(Piece);
-  u32 offsets[lanes];
+template <class Offset>
+swizzle best_swizzle(int piece, const Offset& offset_of) {
+  constexpr int most_lanes = lanes_at_once(1);
+  const int lanes = lanes_at_once(piece), word_log2 = log2_of(bank_row_bytes / lanes);
+  u32 offsets[most_lanes];
   for (int lane = 0; lane < lanes; ++lane) offsets[lane] = offset_of(lane);
 
   const auto collisions = [&](swizzle trial) {
-    u16 last_word[lanes] = {};
-    u8 words[lanes] = {};
+    u16 last_word[most_lanes] = {};
+    u8 words[most_lanes] = {};
     int pairs = 0;
-    for (const u32 offset : offsets) {
-      const u32 word = trial(offset) / (bank_row_bytes / lanes) + lanes;
-      const u8 is_new = last_word[word % lanes] != word ? 1 : 0;  // Lanes on one word share it.
-      pairs += words[word % lanes] * is_new;
-      words[word % lanes] += is_new;
-      last_word[word % lanes] = static_cast<u16>(word);
+    for (int lane = 0; lane < lanes; ++lane) {
+      const u32 word = (trial(offsets[lane]) >> word_log2) + lanes, bank = word & (lanes - 1);
+      const u8 is_new = last_word[bank] != word ? 1 : 0;  // Lanes on one word share it.
+      pairs += words[bank] * is_new;
+      words[bank] += is_new;
+      last_word[bank] = static_cast<u16>(word);
     }
     return pairs;
   };

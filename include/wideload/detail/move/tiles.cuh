@@ -37,11 +37,6 @@ class tile_move {
 
   tile_move(const Job& job, const tile_plan<inputs>& plan) : job_(job), plan_(plan) {}
 
-  static tile_plan<inputs> with_swizzles(tile_plan<inputs> plan) {
-    choose_swizzles(plan, std::make_index_sequence<inputs>{});
-    return plan;
-  }
-
   u32 blocks() const { return plan_.blocks; }
   int shared_bytes() const { return plan_.shared_bytes; }
   const void* end_of_use() const { return plan_.dimensions.end_of_use(); }
@@ -62,33 +57,6 @@ class tile_move {
     int first = -1;
     u32 pairs[inputs][(lanes + 1) / 2];
   };
-
-  // Tries each swizzle on the first reads of the first warp.
-  template <size_t... I>
-  static void choose_swizzles(tile_plan<inputs>& plan, std::index_sequence<I...>) {
-    located_tile<inputs> t{plan};
-    t.locate(0, lanes);
-    (choose_swizzle<I>(plan, t), ...);
-    if constexpr (is_buffered)
-      plan.buffer_banks =
-          best_swizzle<common_alignment(size, chunk_bytes)>([](int lane) { return lane * size; });
-  }
-
-  template <size_t I>
-  static void choose_swizzle(tile_plan<inputs>& plan, const located_tile<inputs>& t) {
-    staged_input& input = plan.inputs[I];
-    u32 base = 0, first = 0;
-    input.banks = best_swizzle<common_alignment(sizeof(input_type<I>), chunk_bytes)>([&](u32 lane) {
-      if (lane % lanes_per_line == 0) {
-        u32 along = lane / lanes_per_line;
-        const auto line = t.line_at(is_buffered ? 0 : plan.lines.split(along));
-        base = input.data + t.template place_of_line<I>(line).shared;
-        first = along * lanes_per_line * lanes +
-                (is_buffered ? 0 : (0 - t.start_of(line, size)) % sector_bytes / size);
-      }
-      return base + t.template place_of_element<I>(first + lane % lanes_per_line * lanes);
-    });
-  }
 
   template <class Block, size_t... I>
   WL_HOST_DEVICE void run(const Block& block, std::index_sequence<I...> all) const {
