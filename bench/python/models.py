@@ -28,6 +28,7 @@ def milliseconds(step: Call, seconds: float) -> tuple[float, float]:
         order.reverse()
         for setting in order:
             with setting():
+                step()  # The change of setting has left the host's caches cold.
                 torch.cuda.synchronize()
                 start = time.perf_counter()
                 step()

@@ -27,11 +27,15 @@ class device_guard {
  public:
   explicit device_guard(const queue& on) : stream_(reinterpret_cast<cudaStream_t>(on.stream)) {
     driver().get_context(&previous_);
-    check(cudaSetDevice(on.device));
+    int current = -1;
+    is_changed_ = previous_ == nullptr || cudaGetDevice(&current) != cudaSuccess || current != on.device;
+    if (is_changed_) check(cudaSetDevice(on.device));
   }
   device_guard(const device_guard&) = delete;
   device_guard& operator=(const device_guard&) = delete;
-  ~device_guard() { set_context_(previous_); }
+  ~device_guard() {
+    if (is_changed_) set_context_(previous_);
+  }
 
   cudaStream_t stream() const { return stream_; }
 
@@ -49,6 +53,7 @@ class device_guard {
 
   cudaStream_t stream_;
   CUcontext previous_ = nullptr;
+  bool is_changed_;
   decltype(cuCtxSetCurrent)* set_context_ = driver().set_context;
 };
 

@@ -40,7 +40,7 @@ template <int Phase = 0, class T, class Deal, class Operand>
 WL_HOST_DEVICE void load_by_words(fragment<T, Deal>& loaded, const Operand& from) {
   constexpr int next = Phase + Operand::grain;
   if (next >= 4 || from.template phase<4>(loaded.deal.split.head) == Phase) {
-    loaded.deal.for_each_vector([&](int i, index_t index) {
+    loaded.deal.for_each_vector([&](int i, int index) {
       loaded.vectors[i].bits = from.template load_by_words<Deal::lanes, Phase>(index);
     });
   } else if constexpr (next < 4) {
@@ -55,7 +55,7 @@ WL_HOST_DEVICE fragment<typename Operand::element, Deal> load_dealt(const Deal& 
     if (!is_dealt_aligned(deal, from)) {
       load_by_words(loaded, from);
     } else if constexpr (is_one_access<Deal, Operand>) {
-      deal.for_each_vector([&](int i, index_t index) {
+      deal.for_each_vector([&](int i, int index) {
         loaded.vectors[i].bits = from.template load_vector<Deal::lanes>(index, 0).bits();
       });
     }
@@ -171,9 +171,9 @@ WL_HOST_DEVICE void store_fragment(To to, const fragment<T, Deal>& x, option<Hin
   };
   if constexpr (Deal::vectors > 0) {
     if (!detail::is_dealt_aligned(x.deal, destination)) {
-      x.deal.for_each_vector([&](int i, index_t index) { destination.store_anywhere(index, bits_of(i)); });
+      x.deal.for_each_vector([&](int i, int index) { destination.store_anywhere(index, bits_of(i)); });
     } else if constexpr (detail::is_one_access<Deal, detail::remove_const<decltype(destination)>>) {
-      x.deal.for_each_vector([&](int i, index_t index) { destination.store_vector(index, bits_of(i)); });
+      x.deal.for_each_vector([&](int i, int index) { destination.store_vector(index, bits_of(i)); });
     }
   }
   x.deal.for_each_edge([&](int i, auto index) {

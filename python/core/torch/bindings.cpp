@@ -32,10 +32,9 @@ void open_pytorch(const std::string& path, nb::handle parameter, key_set its_key
   open(path, unwrapped(parameter), its_keys, plain_keys);
 }
 
-// Null, which is no array, for a subclass, under a tracer, or where a derivative must be recorded.
+// Null, which is no array, for a subclass or where a gradient must be recorded.
 tensor usual(nb::handle x) {
   if (!x.type().is(tensor_type) && !x.type().is(parameter_type)) return {nullptr};
-  if (!is_plain_call() || nb::cast<int>(forward_mode.attr(level_name)) >= 0) return {nullptr};
   if (stable().grad_mode_is_enabled() && nb::object(x.attr(gradient_name)).is(Py_True)) return {nullptr};
   return unwrapped(x);
 }
@@ -80,12 +79,13 @@ nb::object multiply(nb::handle a, nb::handle b, std::optional<bool> tf32) {
   return wrapped(call->run());
 }
 
-// Python's way raises PyTorch's own error where memory has run out.
+// Under a tracer or a transform, and where memory has run out, Python's way does what PyTorch would.
 template <auto Function>
 struct or_none;
 template <class... Arguments, nb::object (*Function)(Arguments...)>
 struct or_none<Function> {
   static nb::object call(Arguments... arguments) {
+    if (!is_plain_call() || nb::cast<int>(forward_mode.attr(level_name)) >= 0) return nb::none();
     try {
       return Function(arguments...);
     } catch (const std::bad_alloc&) {
@@ -108,7 +108,7 @@ void add_bindings(nb::module_ module) {
   module.def("call_counts", call_counts);
 
   const auto any = nb::arg().none();
-  module.def("copy", copy_tensor, any, any);
+  module.def("copy", or_none<copy_tensor>::call, any, any);
   module.def("contiguous", or_none<contiguous>::call, any);
   module.def("cat", or_none<cat>::call);
   module.def("take", or_none<take>::call, any, any, nb::arg());

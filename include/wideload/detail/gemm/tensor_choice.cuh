@@ -42,7 +42,8 @@ struct tensor_method {
 namespace nanoseconds_for {
 inline constexpr double launch = 1400;
 inline constexpr double byte = 1.0 / 2500;         // Of DRAM.
-inline constexpr double shared_sector = 1.0 / 12;  // One that two tiles write.
+inline constexpr double unhidden_share = 1.0 / 8;  // Of memory or sums, whichever is shorter.
+inline constexpr double shared_sector = 1.0 / 16;  // One that two tiles write.
 
 inline constexpr double hopper_start = 930;
 inline constexpr double hopper_tile = 560;
@@ -75,18 +76,14 @@ inline constexpr double cublas_operation = 1.0 / 140000;
 inline constexpr double cublas_byte = 1.0 / 1400;
 inline constexpr double cublas_even_share = 0.5;  // With 4-byte alignment.
 
-inline constexpr double host_call = 6000;  // With one launch, as in cuBLAS.
+inline constexpr double host_call = 5000;  // With one launch.
+inline constexpr double host_call_of_cublas = 7500;
 inline constexpr double host_launch = 2500;
 inline constexpr double host_workspace = 2000;
 }  // namespace nanoseconds_for
 
 // A stream of small products waits for the host. A graph does not, so the GPU's time still counts a little.
-inline double beside_host(double on_gpu, int launches) {
-  namespace per = nanoseconds_for;
-  const double on_host =
-      per::host_call + (launches - 1) * per::host_launch + (launches > 1 ? per::host_workspace : 0);
-  return std::max(on_gpu, on_host + on_gpu / 8);
-}
+inline double beside_host(double on_gpu, double on_host) { return std::max(on_gpu, on_host + on_gpu / 8); }
 
 inline double bytes_of(const product& p, const stored_matrix& x) {
   return static_cast<double>(x.rows) * static_cast<double>(x.columns) *
@@ -107,7 +104,7 @@ inline double nanoseconds_in_cublas(const product& p) {
   const auto depth = static_cast<double>(p.batches > 1 ? p.k() : std::min<index_t>(p.k(), 512));
   return beside_host(
       per::cublas_start + depth * per::cublas_depth + work * (has_odd_halves(p) ? 1 : per::cublas_even_share),
-      1);
+      per::host_call_of_cublas);
 }
 
 // Were B itself to start inside a chunk, the tensor copies would read before it.
@@ -191,13 +188,15 @@ class tensor_choice {
     const double turned = (cut.peels() && method.packs_a && p_.a.transposed ? bytes_of(p_, p_.a) : 0) +
                           (cut.peels() && method.packs_b && !p_.b.transposed ? bytes_of(p_, p_.b) : 0);
     // Memory and the tensor cores overlap, but not perfectly.
-    const double multiplying = std::max(memory, work) + std::min(memory, work) / 16;
+    const double multiplying = std::max(memory, work) + std::min(memory, work) * per::unhidden_share;
     const double packing =
         packed > 0 ? per::packing + packed * per::packed_byte + turned * per::turned_byte : 0;
     const double joining =
         partials > 0 ? per::joining + cut.splits * per::joined_part + partials * per::joined_byte : 0;
-    return beside_host(per::launch + packing + multiplying + joining,
-                       1 + (packed > 0 ? 1 : 0) + (partials > 0 ? 1 : 0));
+    const int more_launches = (packed > 0 ? 1 : 0) + (partials > 0 ? 1 : 0);
+    return beside_host(
+        per::launch + packing + multiplying + joining,
+        per::host_call + more_launches * per::host_launch + (more_launches > 0 ? per::host_workspace : 0));
   }
 
  private:
@@ -252,7 +251,7 @@ class tensor_choice {
   // Where C has too few tiles for `slots` blocks, parts of k fill one round of them, or two.
   void consider_splits(tensor_method method, index_t slots) {
     consider(method);
-    if (can_overlap(p_, method.cut)) {
+    if (steps_ <= 2 * short_steps && can_overlap(p_, method.cut)) {  // Past that, the sums hide the writing.
       tensor_method overlapping = method;
       overlapping.cut.overlaps = true;
       consider(overlapping);

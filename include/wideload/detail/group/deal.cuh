@@ -63,7 +63,7 @@ struct deal {
   WL_HOST_DEVICE void for_each_vector(const Visit& visit) const {
     WL_UNROLL
     for (int i = 0; i != Vectors; ++i) {
-      if (has_vector(i)) visit(i, vector_start(0) + index_t{i * Lanes} * member.threads);
+      if (has_vector(i)) visit(i, vector_start(0) + i * Lanes * member.threads);
     }
   }
 

@@ -93,7 +93,7 @@ struct operand {
   // A vector that starts `Phase` bytes into a word, in words and parts of them. That is more loads than two
   // chunks would be, but fewer instructions, and it reads no byte outside the vector.
   template <int Lanes, int Phase>
-  WL_HOST_DEVICE words<Lanes * element_bytes> load_by_words(index_t index) const {
+  WL_HOST_DEVICE words<Lanes * element_bytes> load_by_words(int index) const {
     words<Lanes * element_bytes> bits{};
     move_at_phase<false, chunk_at<Space, Hints>, greatest(grain, 4), Phase>(byte_at(index * element_bytes),
                                                                             bits);
