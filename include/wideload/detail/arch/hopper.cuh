@@ -1,7 +1,8 @@
 // What only sm_90a has: products of a warpgroup, which is four warps, and registers that move between
-// warpgroups. With them go the barriers in shared memory, the clusters and the tensor copies of sm_90.
+// warpgroups. With them go the tensor copies of sm_90.
 #pragma once
 
+#include "barrier.cuh"
 #include "tensor_core.cuh"
 #include "warp.cuh"
 
@@ -22,45 +23,6 @@ inline constexpr int box_line_bytes = 2 * box_side;
 inline constexpr int box_bytes = box_side * box_line_bytes;
 
 #if WL_HAS_WARPGROUPS
-
-// It completes a phase when its count of threads has arrived, and the bytes that they announced.
-struct phase_barrier {
-  u32 at;
-
-  WL_DEVICE void initialise(u32 count) const {
-    asm volatile("mbarrier.init.shared::cta.b64 [%0], %1;" ::"r"(at), "r"(count) : "memory");
-  }
-  WL_DEVICE void arrive() const {
-    asm volatile("mbarrier.arrive.shared::cta.b64 _, [%0];" ::"r"(at) : "memory");
-  }
-  WL_DEVICE void arrive_announcing(u32 bytes) const {
-    asm volatile("mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %1;" ::"r"(at), "r"(bytes) : "memory");
-  }
-  WL_DEVICE void arrive_after_chunk_copies() const {
-    asm volatile("cp.async.mbarrier.arrive.noinc.shared::cta.b64 [%0];" ::"r"(at) : "memory");
-  }
-  // At its twin in a block of the cluster.
-  WL_DEVICE void arrive_in(u32 block) const {
-    asm volatile(
-        "{ .reg .b32 twin; mapa.shared::cluster.u32 twin, %0, %1; "
-        "mbarrier.arrive.shared::cluster.b64 _, [twin]; }" ::"r"(at),
-        "r"(block)
-        : "memory");
-  }
-  // For the end of an even or an odd phase. A new barrier counts as having ended an odd one.
-  WL_DEVICE void await(u32 parity) const {
-    for (u32 is_over = 0; is_over == 0;) {
-      asm volatile(
-          "{ .reg .pred p; mbarrier.try_wait.parity.shared::cta.b64 p, [%1], %2; selp.u32 %0, 1, 0, p; }"
-          : "=r"(is_over)
-          : "r"(at), "r"(parity)
-          : "memory");
-    }
-  }
-};
-
-// Before the barrier that lets other blocks and tensor copies use them.
-WL_DEVICE void publish_barriers() { asm volatile("fence.mbarrier_init.release.cluster;" ::: "memory"); }
 
 WL_DEVICE void sync_some(u32 name, u32 threads) {
   asm volatile("bar.sync %0, %1;" ::"r"(name), "r"(threads) : "memory");
