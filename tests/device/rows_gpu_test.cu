@@ -20,7 +20,11 @@ struct mix_rows {
   template <class Row>
   __device__ void operator()(const Row& row) const {
     const auto x = row.load(in, pitch);
-    const unsigned sum = wl::reduce(row.group, x, wl::plus{});
+    unsigned sum = 0;
+    // Several in a row, since a cluster's take their places in turns.
+    for (unsigned bit = 1; bit < 8; bit *= 2)
+      sum += wl::reduce(row.group, wl::map(x, [&](unsigned v) { return v & bit; }), wl::plus{});
+    sum += wl::reduce(row.group, wl::map(x, [](unsigned v) { return v & ~7U; }), wl::plus{});
     const auto both = wl::zip(x, row.load_like(x, factors));
     row.store(out, wl::map(both, [&](unsigned v, unsigned factor) { return sum + v * factor; }), pitch);
   }

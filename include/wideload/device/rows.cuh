@@ -21,13 +21,17 @@ namespace {  // Each unit has its own: see launch/launcher.cuh.
 template <class T, row_form Form, class Function>
 __global__ void __launch_bounds__(bounds_of(Form).threads, bounds_of(Form).blocks)
     row_kernel(const __grid_constant__ row_arguments<Function> given) {
-  await_earlier_kernels();
-  if constexpr (Form >= row_form::block) {
-    const u32 index = Form == row_form::block
-                          ? blockIdx.x
-                          : blockIdx.x >> (__ffs(static_cast<int>(blocks_in_cluster())) - 1);
-    given.function(row<T, Form>({}, given.first + index, given.extents));
+  if constexpr (Form == row_form::cluster) {
+    u32 reductions = 0;
+    const whole_blocks group(reductions);
+    await_earlier_kernels();
+    const u32 index = blockIdx.x >> (__ffs(static_cast<int>(blocks_in_cluster())) - 1);
+    given.function(row<T, Form>(group, given.first + index, given.extents));
+  } else if constexpr (Form == row_form::block) {
+    await_earlier_kernels();
+    given.function(row<T, Form>({}, given.first + blockIdx.x, given.extents));
   } else {
+    await_earlier_kernels();
     const index_t index =
         given.first + ((index_t{blockIdx.x} * row_block_threads + threadIdx.x) >> given.threads_log2);
     if (index < given.extents.rows)

@@ -31,6 +31,14 @@ struct phase_barrier {
         "r"(block)
         : "memory");
   }
+  // Stores a word in a block of the cluster, and counts its bytes at that block's twin.
+  WL_DEVICE void send(u32 word, u32 shared, u32 block) const {
+    asm volatile(
+        "{ .reg .b32 to, twin; mapa.shared::cluster.u32 to, %1, %3; mapa.shared::cluster.u32 twin, %2, %3; "
+        "st.async.shared::cluster.mbarrier::complete_tx::bytes.b32 [to], %0, [twin]; }" ::"r"(word),
+        "r"(shared), "r"(at), "r"(block)
+        : "memory");
+  }
   // For the end of an even or an odd phase. A new barrier counts as having ended an odd one.
   WL_DEVICE void await(u32 parity) const {
     for (u32 is_over = 0; is_over == 0;) {
@@ -45,6 +53,10 @@ struct phase_barrier {
 
 // Before the barrier that lets other blocks and tensor copies use them.
 WL_DEVICE void publish_barriers() { asm volatile("fence.mbarrier_init.release.cluster;" ::: "memory"); }
+
+// The two halves of a barrier of the whole cluster, which orders no memory.
+WL_DEVICE void arrive_in_cluster() { asm volatile("barrier.cluster.arrive.relaxed;" ::: "memory"); }
+WL_DEVICE void await_cluster() { asm volatile("barrier.cluster.wait;" ::: "memory"); }
 
 #endif
 

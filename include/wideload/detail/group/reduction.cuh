@@ -49,13 +49,7 @@ struct whole_warps {
   static WL_DEVICE void sync() { __syncthreads(); }
 };
 
-// A cluster of such blocks.
-struct whole_blocks {
-  static WL_DEVICE int rank() { return static_cast<int>(block_in_cluster() * blockDim.x + threadIdx.x); }
-  static WL_DEVICE int size() { return static_cast<int>(blocks_in_cluster() * blockDim.x); }
-};
-template <>
-inline constexpr bool spans_blocks<whole_blocks> = true;
+class whole_blocks;
 
 template <class Group>
 inline constexpr bool is_lanes = is_same<Group, some_lanes>;
@@ -74,7 +68,7 @@ template <class Group>
 inline constexpr bool has_blocks<Group, decltype(void(some<Group>().block_rank()))> = true;
 
 template <class Group, class = void>
-inline constexpr bool is_cluster = is_one_of<Group, cluster, whole_blocks>;
+inline constexpr bool is_cluster = is_same<Group, cluster>;
 template <class Group>
 inline constexpr bool is_cluster<Group, decltype(void(some<Group>().dim_blocks()),
                                                  void(some<Group>().query_shared_rank(nullptr)))> = true;
@@ -179,21 +173,20 @@ WL_DEVICE T reduce_warps(const Group& group, T value, const Operation& operation
 }
 
 // A block answers the others' loads one thread at a time, so only one thread of each asks for its value.
-template <class Block, class T, class Operation>
+template <class T, class Operation>
 WL_DEVICE T reduce_cluster(T value, const Operation& operation) {
   constexpr int most_blocks = 16;
   __shared__ words<sizeof(T)> own, of_block[most_blocks];
-  value = reduce_warps(Block{}, value, operation);
+  value = reduce_warps(block{}, value, operation);
   const int blocks = static_cast<int>(blocks_in_cluster());
   if (blocks == 1) return value;
-  if (Block::rank() == 0) own = copy_bits<words<sizeof(T)>>(value);
+  if (block::rank() == 0) own = copy_bits<words<sizeof(T)>>(value);
   sync_cluster<ordering::shared_memory>();
   WL_NO_UNROLL
-  for (int i = Block::rank(); i < blocks; i += Block::size()) of_block[i] = *in_block(&own, i);
+  for (int i = block::rank(); i < blocks; i += block::size()) of_block[i] = *in_block(&own, i);
   sync_cluster<ordering::shared_memory>();  // No block may end, or write again, while another still reads.
-  constexpr bool has_whole_warps = is_same<Block, whole_warps>;
-  return reduce_listed<has_whole_warps>([&](int i) { return copy_bits<T>(of_block[i]); }, blocks, operation,
-                                        has_whole_warps ? warp_threads : warp::size());
+  return reduce_listed<false>([&](int i) { return copy_bits<T>(of_block[i]); }, blocks, operation,
+                              warp::size());
 }
 
 template <class Group, class T, class Operation>
@@ -210,7 +203,9 @@ WL_DEVICE T reduce_over(const Group& group, const T& value, const Operation& ope
     return reduce_downwards(group, value, operation, static_cast<int>(rank_in(group)),
                             static_cast<int>(group.size()));
   } else if constexpr (is_cluster<Group>) {
-    return reduce_cluster<conditional<is_same<Group, whole_blocks>, whole_warps, block>>(value, operation);
+    return reduce_cluster(value, operation);
+  } else if constexpr (is_same<Group, whole_blocks>) {
+    return group.reduce(value, operation);
   } else if constexpr (has_blocks<Group>) {
     static_assert(never<Group>,
                   "a grid's blocks need not run at once: reduce over wl::block, and then add atomically");

@@ -5,6 +5,7 @@
 #include "../../group/range.cuh"
 #include "cells.cuh"
 #include "runs.cuh"
+#include "whole_blocks.cuh"
 
 namespace wl::detail {
 

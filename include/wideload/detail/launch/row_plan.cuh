@@ -42,8 +42,8 @@ struct row_plan {
     } else {
       // Several blocks on a multiprocessor load, compute and store in turns.
       form = threads <= bounds_of(row_form::block).threads ? row_form::block : row_form::cluster;
-      constexpr index_t wanted = 512, largest_cluster = 8;
-      while (has_clusters && cluster < largest_cluster && threads > cluster * wanted) cluster *= 2;
+      constexpr index_t wanted = 512;
+      while (has_clusters && cluster < most_row_blocks && threads > cluster * wanted) cluster *= 2;
       fits = threads <= cluster * bounds_of(form).threads;
       block_threads = static_cast<u32>(round_up(divide_up(threads, cluster), warp_threads));
     }
