@@ -21,15 +21,12 @@ namespace {  // Each unit has its own: see launch/launcher.cuh.
 template <class T, row_form Form, class Function>
 __global__ void __launch_bounds__(bounds_of(Form).threads, bounds_of(Form).blocks)
     row_kernel(const __grid_constant__ row_arguments<Function> given) {
-  if constexpr (Form == row_form::cluster) {
+  if constexpr (Form >= row_form::blocks) {
     u32 reductions = 0;
     const whole_blocks group(reductions);
     await_earlier_kernels();
     const u32 index = blockIdx.x >> (__ffs(static_cast<int>(blocks_in_cluster())) - 1);
     given.function(row<T, Form>(group, given.first + index, given.extents));
-  } else if constexpr (Form == row_form::block) {
-    await_earlier_kernels();
-    given.function(row<T, Form>({}, given.first + blockIdx.x, given.extents));
   } else {
     await_earlier_kernels();
     const index_t index =
@@ -41,7 +38,7 @@ __global__ void __launch_bounds__(bounds_of(Form).threads, bounds_of(Form).block
 
 template <class T, class Function>
 bool has_clusters() {
-  return attributes_of<row_kernel<T, row_form::cluster, Function>>().ptxVersion >= 90;
+  return attributes_of<row_kernel<T, row_form::blocks, Function>>().ptxVersion >= 90;
 }
 
 template <class T, row_form Form, class Function>
@@ -81,10 +78,10 @@ static cudaError_t for_each_row(index_t rows, index_t width, const Function& fun
       return launch_rows<T, row_form::lanes_of_three>(plan, given, stream);
     case row_form::lanes:
       return launch_rows<T, row_form::lanes>(plan, given, stream);
-    case row_form::block:
-      return launch_rows<T, row_form::block>(plan, given, stream);
+    case row_form::blocks:
+      return launch_rows<T, row_form::blocks>(plan, given, stream);
     default:
-      return launch_rows<T, row_form::cluster>(plan, given, stream);
+      return launch_rows<T, row_form::large_blocks>(plan, given, stream);
   }
 }
 

@@ -31,7 +31,7 @@ struct hopper_shape {
   static constexpr int stages = (227 * 1024 - box_alignment - barrier_bytes - result_bytes) / stage_bytes;
   static constexpr int used_bytes = stages * stage_bytes + result_bytes + barrier_bytes;
   static constexpr int shared_bytes = used_bytes + box_alignment;
-  static_assert(stage_bytes % box_alignment == 0);
+  static_assert(stage_bytes % box_alignment == 0 && (2 + 3 * stages) * sizeof(u64) <= barrier_bytes);
 };
 
 // The lines that one tensor copy brings, where `blocks` share the loads of an operand's `rows`.
@@ -107,8 +107,10 @@ class hopper_block {
   }
   WL_DEVICE phase_barrier results_vacant() const { return barrier(0); }
   WL_DEVICE phase_barrier results_put() const { return barrier(1); }
-  WL_DEVICE phase_barrier loaded(turn at) const { return barrier(2 + 2 * at.stage); }
-  WL_DEVICE phase_barrier vacant(turn at) const { return barrier(3 + 2 * at.stage); }
+  WL_DEVICE phase_barrier loaded(turn at) const { return barrier(2 + 3 * at.stage); }
+  WL_DEVICE phase_barrier vacant(turn at) const { return barrier(3 + 3 * at.stage); }
+  // A raw tile is this block's alone. And racecheck loses track of a barrier at which two blocks arrive.
+  WL_DEVICE phase_barrier raw_vacant(turn at) const { return barrier(4 + 3 * at.stage); }
   WL_DEVICE u32 rank_in_cluster() const { return blockIdx.x & (p_.cluster - 1); }
 
   WL_DEVICE u32 first_tile() const { return (blockIdx.x >> (p_.cluster - 1)) * p_.run; }
@@ -128,6 +130,7 @@ class hopper_block {
     for (u32 stage = 0; stage < shape::stages; ++stage) {
       loaded({stage}).initialise(p_.left.is_aligned ? 1 : 1 + raw_loaders);
       vacant({stage}).initialise(multipliers / 32 * p_.cluster);
+      raw_vacant({stage}).initialise(multipliers / 32);
     }
     publish_barriers();
   }
@@ -179,13 +182,14 @@ class hopper_block {
     raw_loader<raw_loaders, 2> raw(p_.left, t.batch, t.row, t.first_step, threadIdx.x % raw_loaders);
     WL_NO_UNROLL
     for (int step = 0; step < t.steps; ++step, at.advance()) {
-      vacant(at).await(at.parity ^ 1);
+      if (loads_boxes) vacant(at).await(at.parity ^ 1);
       if (loads_boxes && is_elected()) {
         loaded(at).arrive_announcing((Columns + (p_.left.is_aligned ? shape::rows : 0)) * box_line_bytes);
         if (p_.left.is_aligned) left.start(left_tile(at), step, loaded(at));
         right.start(right_tile(at), step, loaded(at));
       }
       if (p_.left.is_aligned) continue;
+      raw_vacant(at).await(at.parity ^ 1);
       if (raw.start_next(left_tile(at))) __threadfence_block();
       loaded(at).arrive_after_chunk_copies();
     }
@@ -198,7 +202,8 @@ class hopper_block {
       for (int pass = 0; pass < p_.passes; ++pass) load_pass(t, pass, loads_boxes, at);
     });
     // The other block must not arrive at a barrier of one that has ended.
-    for (int i = 0; i < shape::stages && p_.cluster > 1; ++i, at.advance()) vacant(at).await(at.parity ^ 1);
+    for (int i = 0; i < shape::stages && p_.cluster > 1 && loads_boxes; ++i, at.advance())
+      vacant(at).await(at.parity ^ 1);
   }
 
   using sums_type = warp_sums<Columns / 16>;
@@ -288,6 +293,8 @@ class hopper_block {
       row_fragments rows = reader.read(left_tile(at) + sums.top / step_depth * raw_square::bytes);
       const int depth = p_.depth - (t.first_step + step) * step_depth;
       if (depth < step_depth) rows.keep_first(depth, threadIdx.x);
+      __syncwarp();
+      if (threadIdx.x % 32 == 0) raw_vacant(at).arrive();
       multiply_step<RightIsKMajor>(sums, step, at, [&](int s) { return rows.squares[s]; });
     } while (++step < t.steps);
   }

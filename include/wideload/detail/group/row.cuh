@@ -10,8 +10,9 @@
 namespace wl::detail {
 
 // Who takes a row: a few lanes, whose warp moves all its rows as one range through shared memory; a few lanes
-// by themselves, with three vectors each or with four; a block; or a cluster.
-enum class row_form { staged, lanes_of_three, lanes, block, cluster };
+// by themselves, with three vectors each or with four; or one block or more, which have fewer registers if
+// they are large.
+enum class row_form { staged, lanes_of_three, lanes, blocks, large_blocks };
 
 inline constexpr int row_block_threads = 128;  // In the forms with lanes.
 inline constexpr int row_vectors = 4;  // With more, a softmax's floats would not fit a thread's registers.
@@ -29,11 +30,10 @@ struct row_extents {
 
 template <class T, row_form Form>
 class row {
-  using group_type = conditional<Form == row_form::cluster, whole_blocks,
-                                 conditional<Form == row_form::block, whole_warps, some_lanes>>;
+  using group_type = conditional<Form >= row_form::blocks, whole_blocks, some_lanes>;
   static constexpr int lanes = common_lanes<T>();
   static constexpr int edges =
-      greatest(2 * lanes / (Form >= row_form::block ? warp_threads : fewest_odd_lanes), 1);
+      greatest(2 * lanes / (Form >= row_form::blocks ? warp_threads : fewest_odd_lanes), 1);
   using deal_type = conditional<Form == row_form::staged, deal_of_runs<staged_elements>,
                                 deal<lanes, Form == row_form::lanes_of_three ? 3 : row_vectors, edges>>;
 
@@ -133,12 +133,12 @@ class row {
   // block.
   template <class U>
   WL_DEVICE void prefetch_later_rows(const U* matrix) const {
-    const int rows = Form >= row_form::block ? 1 : row_block_threads / group.size();
+    const int rows = Form >= row_form::blocks ? 1 : row_block_threads / group.size();
     if (ahead_ == 0 || index + ahead_ + rows >= rows_) return;
-    const u32 blocks = Form == row_form::cluster ? blocks_in_cluster() : 1;
+    const u32 blocks = Form >= row_form::blocks ? blocks_in_cluster() : 1;
     const u32 share = rows * width * sizeof(U) / blocks;
     const address first = address_in<space::global>(matrix + (index + ahead_) * width) +
-                          (Form == row_form::cluster ? block_in_cluster() * share : 0);
+                          (Form >= row_form::blocks ? block_in_cluster() * share : 0);
     if (share >= chunk_bytes)
       prefetch_chunks(start_of_chunk(first + chunk_bytes - 1), share / chunk_bytes * chunk_bytes);
   }

@@ -1,4 +1,4 @@
-// The cluster that wl::for_each_row gives a long row. It owns its kernel's start, and so can set up for
+// The blocks that wl::for_each_row gives a long row. They own their kernel's start, and so can set up for
 // reductions that need no barrier of the cluster: each block sends its value to all, and waits for theirs.
 #pragma once
 
@@ -16,6 +16,7 @@ class whole_blocks {
   // `reductions` is a variable of the kernel that is 0. Copies of the group count in it together.
   WL_DEVICE explicit whole_blocks(u32& reductions) : reductions_(&reductions) {
     if constexpr (architecture >= 90) {
+      if (blocks_in_cluster() == 1) return;
       if (threadIdx.x < 2) received(threadIdx.x).initialise(1);
       publish_barriers();
       arrive_in_cluster();
@@ -33,8 +34,8 @@ class whole_blocks {
       using bits = words<sizeof(T)>;
       __shared__ bits of_block[2][most_row_blocks];
       const u32 number = (*reductions_)++, turn = number % 2, blocks = blocks_in_cluster();
-      if (number == 0) await_cluster();
       if (blocks == 1) return value;
+      if (number == 0) await_cluster();
       if (threadIdx.x == 0) received(turn).arrive_announcing(blocks * sizeof(bits));
       auto place = static_cast<u32>(address_in<space::shared>(&of_block[turn][block_in_cluster()]));
       const auto own = copy_bits<bits>(value);

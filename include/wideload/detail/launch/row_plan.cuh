@@ -15,9 +15,9 @@ struct launch_bounds {
 
 // They leave a thread 64, 80 and 96 registers, which is what a layer norm takes in each form.
 WL_HOST_DEVICE constexpr launch_bounds bounds_of(row_form form) {
-  return form == row_form::cluster ? launch_bounds{1024, 1}
-         : form == row_form::block ? launch_bounds{384, 2}
-                                   : launch_bounds{row_block_threads, 5};
+  return form == row_form::large_blocks ? launch_bounds{1024, 1}
+         : form == row_form::blocks     ? launch_bounds{384, 2}
+                                        : launch_bounds{row_block_threads, 5};
 }
 
 struct row_plan {
@@ -41,16 +41,18 @@ struct row_plan {
       if (3 << threads_log2 >= vectors) form = row_form::lanes_of_three;
     } else {
       // Several blocks on a multiprocessor load, compute and store in turns.
-      form = threads <= bounds_of(row_form::block).threads ? row_form::block : row_form::cluster;
-      constexpr index_t wanted = 512;
-      while (has_clusters && cluster < most_row_blocks && threads > cluster * wanted) cluster *= 2;
+      constexpr index_t most_alone = bounds_of(row_form::blocks).threads, most_together = 256;
+      while (has_clusters && cluster < most_row_blocks &&
+             threads > greatest(most_alone, cluster * most_together))
+        cluster *= 2;
+      form = threads <= cluster * most_alone ? row_form::blocks : row_form::large_blocks;
       fits = threads <= cluster * bounds_of(form).threads;
       block_threads = static_cast<u32>(round_up(divide_up(threads, cluster), warp_threads));
     }
   }
 
   index_t blocks_for(index_t rows) const {
-    return form >= row_form::block ? rows * cluster : divide_up(rows << threads_log2, row_block_threads);
+    return form >= row_form::blocks ? rows * cluster : divide_up(rows << threads_log2, row_block_threads);
   }
 };
 
