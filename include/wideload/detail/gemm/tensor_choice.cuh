@@ -60,7 +60,7 @@ inline constexpr double writers_slowdown = 1.99;     // The writers are fewer.
 
 inline constexpr double warp_start = 1500;
 inline constexpr double warp_step = 560;  // On a full multiprocessor.
-inline constexpr double lone_warp_step = 890;
+inline constexpr double lone_warp_step = 1000;
 inline constexpr double warp_tile = 1500;
 
 inline constexpr double packing = 2000;
@@ -70,15 +70,15 @@ inline constexpr double joining = 1200;            // The parts of a split k.
 inline constexpr double joined_byte = 1.0 / 1000;
 inline constexpr double joined_part = 35;
 
-inline constexpr double cublas_start = 2600;  // In its kernels for 2-byte alignment.
-inline constexpr double cublas_depth = 16;
+inline constexpr double cublas_start = 3300;  // In its kernels for 2-byte alignment.
+inline constexpr double cublas_depth = 10;
 inline constexpr double cublas_operation = 1.0 / 140000;
-inline constexpr double cublas_byte = 1.0 / 1400;
-inline constexpr double cublas_even_share = 0.5;  // With 4-byte alignment.
+inline constexpr double cublas_byte = 1.0 / 1850;
+inline constexpr double cublas_even_share = 0.6;  // With 4-byte alignment.
 
 inline constexpr double host_call = 5000;  // With one launch.
 inline constexpr double host_call_of_cublas = 7500;
-inline constexpr double host_launch = 2500;
+inline constexpr double host_launch = 3200;
 inline constexpr double host_workspace = 2000;
 }  // namespace nanoseconds_for
 
