@@ -109,7 +109,7 @@ class hopper_block {
   WL_DEVICE phase_barrier results_put() const { return barrier(1); }
   WL_DEVICE phase_barrier loaded(turn at) const { return barrier(2 + 3 * at.stage); }
   WL_DEVICE phase_barrier vacant(turn at) const { return barrier(3 + 3 * at.stage); }
-  // A raw tile is this block's alone. And racecheck loses track of a barrier at which two blocks arrive.
+  // A raw tile is this block's alone. Each thread that reads it arrives, or racecheck would not credit it.
   WL_DEVICE phase_barrier raw_vacant(turn at) const { return barrier(4 + 3 * at.stage); }
   WL_DEVICE u32 rank_in_cluster() const { return blockIdx.x & (p_.cluster - 1); }
 
@@ -130,7 +130,7 @@ class hopper_block {
     for (u32 stage = 0; stage < shape::stages; ++stage) {
       loaded({stage}).initialise(p_.left.is_aligned ? 1 : 1 + raw_loaders);
       vacant({stage}).initialise(multipliers / 32 * p_.cluster);
-      raw_vacant({stage}).initialise(multipliers / 32);
+      raw_vacant({stage}).initialise(multipliers);
     }
     publish_barriers();
   }
@@ -252,7 +252,6 @@ class hopper_block {
       start_warpgroup_product<T>(sums.of, left(s), right.from(s), s > 0 ? 1 : step);
     commit_warpgroup_products();
     await_warpgroup_products(sums.of);
-    __syncwarp();  // One lane speaks for the reads of all.
     if (threadIdx.x % 32 < p_.cluster) vacant(at).arrive_in(threadIdx.x % 32);
     at.advance();
   }
@@ -293,8 +292,7 @@ class hopper_block {
       row_fragments rows = reader.read(left_tile(at) + sums.top / step_depth * raw_square::bytes);
       const int depth = p_.depth - (t.first_step + step) * step_depth;
       if (depth < step_depth) rows.keep_first(depth, threadIdx.x);
-      __syncwarp();
-      if (threadIdx.x % 32 == 0) raw_vacant(at).arrive();
+      raw_vacant(at).arrive();
       multiply_step<RightIsKMajor>(sums, step, at, [&](int s) { return rows.squares[s]; });
     } while (++step < t.steps);
   }
