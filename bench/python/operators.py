@@ -21,7 +21,7 @@ FLOATS = [torch.half, torch.bfloat16, torch.float32]
 
 
 def between(least: float, most: float) -> int:
-    return round(least * (most / least) ** random.random())
+    return round(least * math.pow(most / least, random.random()))
 
 
 def extent(least: int, most: int) -> int:

@@ -78,5 +78,6 @@ NB_MODULE(_core, module) {
   module.def("use_cublas", wp::use_cublas);
   module.def("matmul", matmul, nb::arg(), nb::arg(), nb::arg(), nb::arg().none(), nb::arg(), nb::arg(),
              nb::arg(), nb::arg());
-  wp::torch::add_bindings(module.def_submodule("torch"));
+  nb::module_ for_tensors = module.def_submodule("torch");
+  wp::torch::add_bindings(for_tensors);
 }

@@ -33,8 +33,9 @@ void gather(const wl::dynamic_view& dst, const wl::dynamic_view& src, const wl::
 bool convert(const wl::dynamic_view& dst, type_name to, const wl::dynamic_view& src, type_name from,
              const queue& on);
 
-// Names the cuBLAS that `matmul` is to call, of version 12 or later.
-void use_cublas(const std::string& path);
+// Names the cuBLAS that `matmul` is to call, of version 12 or later, or a library that is linked to it. The
+// first call decides. False if that named another.
+bool use_cublas(const std::string& path);
 
 // out = alpha * a * b + beta * addend. The rows of `out` are contiguous, and its leading dimensions are those
 // of `a` and `b`, broadcast.

@@ -163,7 +163,13 @@ auto with_call(const product& p, const Visit& visit) {
 
 }  // namespace
 
-void use_cublas(const std::string& path) { cublas_library.emplace(path); }
+bool use_cublas(const std::string& path) {
+  const shared_library named(path);
+  const auto probe = [](const shared_library& library) { return library.function<void>("cublasCreate_v2"); };
+  const void* found = probe(named);
+  if (!cublas_library) cublas_library = named;
+  return found == probe(*cublas_library);
+}
 
 void matmul(const product& p, const queue& on, const allocator& allocate, void* cublas) {
   with_call(p, [&](auto&& call) { call.run(on, allocate, static_cast<cublasHandle_t>(cublas)); });

@@ -13,7 +13,7 @@ from wideload._layout import Layout
 
 
 @cache
-def _extension() -> ModuleType:
+def extension() -> ModuleType:
     """Loaded at the first use, since the checker does not need it."""
     if find_spec("wideload._core") is None:
         raise ImportError(
@@ -23,11 +23,11 @@ def _extension() -> ModuleType:
 
 
 @cache
-def extension_with_cublas() -> ModuleType:
+def _extension_with_cublas() -> ModuleType:
     from cuda.pathfinder import load_nvidia_dynamic_lib
 
-    _extension().use_cublas(load_nvidia_dynamic_lib("cublas").abs_path)
-    return _extension()
+    extension().use_cublas(load_nvidia_dynamic_lib("cublas").abs_path)
+    return extension()
 
 
 def copy(dst: Any, src: Any) -> None:
@@ -35,8 +35,8 @@ def copy(dst: Any, src: Any) -> None:
     _shapes.require_equal(dst.shape, src.shape)
     to, source, queue = framework.layout(dst), framework.layout(src), framework.queue(dst)
     if dst.dtype == src.dtype:
-        _extension().copy(to, source, queue)
-    elif not _extension().convert(to, framework.type_name(dst), source, framework.type_name(src), queue):
+        extension().copy(to, source, queue)
+    elif not extension().convert(to, framework.type_name(dst), source, framework.type_name(src), queue):
         framework.convert(dst, src)
     framework.note_write(dst)
 
@@ -44,7 +44,7 @@ def copy(dst: Any, src: Any) -> None:
 def packed_copy(x: Any) -> Any:
     framework = framework_of({"x": x})
     out = framework.empty(x, x.shape)
-    _extension().copy(framework.layout(out), framework.layout(x), framework.queue(x))
+    extension().copy(framework.layout(out), framework.layout(x), framework.queue(x))
     return out
 
 
@@ -61,7 +61,7 @@ def cat(arrays: Sequence[Any], axis: int) -> Any:
     for piece in pieces:
         pairs.append((whole.narrowed(axis, start, piece.shape[axis]), piece))
         start += piece.shape[axis]
-    _extension().copy_batch(pairs, framework.queue(out))
+    extension().copy_batch(pairs, framework.queue(out))
     return out
 
 
@@ -78,7 +78,7 @@ def pad(x: Any, before: Sequence[int], after: Sequence[int], value: complex) -> 
     # In the order of their addresses, so that the library joins those that lie side by side.
     pairs = [(border, fill.repeated(border.shape)) for border in leading + trailing]
     pairs.insert(len(leading), (inside, framework.layout(x)))
-    _extension().copy_batch(pairs, framework.queue(out))
+    extension().copy_batch(pairs, framework.queue(out))
     return out
 
 
@@ -89,7 +89,7 @@ def take(x: Any, indices: Any, axis: int) -> Any:
     flat = contiguous(indices).reshape(-1) if indices.ndim != 1 else indices
     out = framework.empty(x, shape)
     rows = out.reshape(_shapes.taken(x.shape, flat.shape, axis)) if indices.ndim != 1 else out
-    _extension().gather(
+    extension().gather(
         framework.layout(rows).with_first(axis),
         framework.layout(x).with_first(axis),
         framework.layout(flat),
@@ -118,5 +118,5 @@ def matmul(a: Any, b: Any, tf32: bool | None, bias: Any = None) -> Any:
         tf32 = type_name == "float32" and framework.allows_tf32()
     layouts = [framework.layout(x) for x in (out, a, b)]
     addend = None if bias is None else framework.layout(bias.expand(shape))
-    extension_with_cublas().matmul(*layouts, addend, type_name, tf32, framework.queue(out), allocate)
+    _extension_with_cublas().matmul(*layouts, addend, type_name, tf32, framework.queue(out), allocate)
     return out

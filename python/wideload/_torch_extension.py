@@ -34,6 +34,9 @@ def load() -> tuple[Any, str | None]:
     if reason := _why_not():
         return None, reason
     try:
-        return open_for(_operations.extension_with_cublas().torch), None
+        core = _operations.extension()
+        if not core.use_cublas(torch._C.__file__):  # Products borrow PyTorch's handles.
+            return None, "it already uses another cuBLAS than PyTorch's"
+        return open_for(core.torch), None
     except (ImportError, RuntimeError) as error:
         return None, str(error)

@@ -17,7 +17,7 @@ inline wl::detail::device_profile card_for_tiles(case_generator& random) {
   card.instruction_cost = cost(12) / 4096;
   card.long_line_ratio = cost(8) / 16;
   card.wide_row_bytes = 1 << 30;
-  card.launch_bound_bytes = 0;
+  card.launch_bound_bytes = card.least_batched_tile_bytes = 0;
   card.scattered_read_instructions = 1e9;
   return card;
 }

@@ -27,7 +27,7 @@ PTX = """.version 8.0
 """
 
 
-def test_import_loads_no_framework_and_no_extension():
+def test_import_loads_no_framework_and_noextension():
     heavy = "{'torch', 'cupy', 'numpy', 'wideload._core'}"
     subprocess.run(
         [sys.executable, "-c", f"import sys, wideload; assert not {heavy} & set(sys.modules)"], check=True
@@ -38,7 +38,7 @@ def test_extension_loads_without_a_gpu_or_a_cublas():
     program = "import wideload._core; assert 'cublas' not in open('/proc/self/maps').read()"
     subprocess.run([sys.executable, "-c", program], check=True)
     with pytest.raises(TypeError, match="incompatible"):
-        _operations._extension().copy(None, None, 0)
+        _operations.extension().copy(None, None, 0)
 
 
 def test_layouts_are_sliced_as_arrays_are():

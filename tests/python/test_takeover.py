@@ -163,6 +163,9 @@ def test_only_calls_that_gain_are_taken():
         assert not any(calls.taken for calls in report().values())
         x.T.contiguous(), torch.cat([x, odd], 1), odd[rows], odd.index_select(0, rows)
     assert all(taken(name) == 1 for name in ("copy_", "cat", "index", "index_select"))
+    with enable():
+        odd[None][:, rows]
+    assert taken("index") == 2
 
 
 def test_the_compiler_times_pytorchs_products():

@@ -167,7 +167,7 @@ def test_a_call_leaves_the_threads_context_as_it_was():
     def contexts():
         driver, found = ctypes.CDLL("libcuda.so.1"), [ctypes.c_void_p(), ctypes.c_void_p()]
         driver.cuCtxGetCurrent(ctypes.byref(found[0]))
-        _operations._extension().copy(Torch().layout(dst), Torch().layout(src), (0, 0))
+        _operations.extension().copy(Torch().layout(dst), Torch().layout(src), (0, 0))
         driver.cuCtxGetCurrent(ctypes.byref(found[1]))
         return [context.value for context in found]
 

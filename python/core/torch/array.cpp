@@ -35,10 +35,10 @@ class loaded_pytorch {
   key_set keys_of(const tensor& x) const { return static_cast<const key_set*>(x.implementation)[keys_word_]; }
   bool are_plain(key_set keys) const { return (keys & ~plain_keys_) == 0; }
 
-  bool is_plain(const tensor& x) const {
-    return x.implementation != nullptr && x.implementation != undefined.implementation &&
-           are_plain(keys_of(x));
+  bool is_defined(const tensor& x) const {
+    return x.implementation != nullptr && x.implementation != undefined.implementation;
   }
+  bool is_plain(const tensor& x) const { return is_defined(x) && are_plain(keys_of(x)); }
 
   stable_abi stable;
   private_abi unstable;
@@ -64,6 +64,8 @@ wl::dynamic_view with_dimensions(wl::dynamic_view view, const array& x) {
 void open(const std::string& path, tensor sample, key_set sample_keys, key_set plain_keys) {
   if (!pytorch) pytorch.emplace(shared_library(path), sample, sample_keys, plain_keys);
 }
+
+bool is_defined(const tensor& x) { return pytorch->is_defined(x); }
 
 bool is_plain_call() {
   return pytorch->are_plain(unstable().changed_keys()) && !unstable().has_function_mode();

@@ -17,6 +17,8 @@ using wl::index_t;
 // `plain_keys` are those that leave a tensor just its memory.
 void open(const std::string& path, tensor sample, key_set sample_keys, key_set plain_keys);
 
+bool is_defined(const tensor& x);
+
 // No tracer, mode or transform is at work, whatever the tensors are.
 bool is_plain_call();
 
@@ -38,7 +40,8 @@ class shape {
   static constexpr int max_rank = wl::dynamic_view::max_rank;
 
   shape& append(const std::int64_t* first, const std::int64_t* last) {
-    if (rank_ + (last - first) > max_rank) throw std::invalid_argument("too many dimensions");
+    if (rank_ + (last - first) > max_rank)
+      throw std::invalid_argument("an array has more than 32 dimensions");
     rank_ = static_cast<int>(std::copy(first, last, extents_ + rank_) - extents_);
     return *this;
   }

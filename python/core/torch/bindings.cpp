@@ -96,7 +96,7 @@ struct or_none<Function> {
 
 }  // namespace
 
-void add_bindings(nb::module_ module) {
+void add_bindings(nb::module_& module) {
   module.def("open", open_pytorch);
 
   nb::enum_<takeover>(module, "Takeover")

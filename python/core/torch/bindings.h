@@ -4,6 +4,6 @@
 
 namespace wideload::python::torch {
 
-void add_bindings(nanobind::module_ module);
+void add_bindings(nanobind::module_& module);
 
 }  // namespace wideload::python::torch

@@ -60,7 +60,7 @@ owned_tensor index_select(const tensor& x, std::int64_t axis, const tensor& indi
 // x[:, :, indices]: a list of Nones, and one tensor at its end.
 owned_tensor subscript(const tensor& x, const boxed_list& list) {
   const std::vector<boxed_value>& values = list.shared->values;
-  const auto is_none = [](const boxed_value& each) { return each.held.implementation == nullptr; };
+  const auto is_none = [](const boxed_value& each) { return !is_defined(each.held); };
   if (values.empty() || is_none(values.back()) || !std::all_of(values.begin(), values.end() - 1, is_none))
     return nullptr;
   const auto call = take_call::of(x, values.back().held, static_cast<std::int64_t>(values.size()) - 1);

@@ -196,7 +196,7 @@ WL_DEVICE T reduce_over(const Group& group, const T& value, const Operation& ope
     const int count = group.size();
     if (known_size<Group> == warp_threads || __activemask() == ~0U)
       return reduce_crosswise(value, operation, count);
-    return reduce_crosswise(value, operation, count, lane_mask(own_lane() & -count, count));
+    return reduce_crosswise(value, operation, count, lane_mask(static_cast<int>(own_lane()) & -count, count));
   } else if constexpr (is_same<Group, warp>) {
     return reduce_warp(value, operation, warp::size());
   } else if constexpr (has_shuffles<Group> && known_size<Group> <= warp_threads) {

@@ -133,7 +133,9 @@ class batch_launcher {
   // Of a few copies, those with tiles are launched alone: their plans are too long for short parameters.
   batch_launcher(Launcher& launcher, size_t copies)
       : launcher_(launcher), profile_(launcher.profile()), are_few_(copies <= 3) {
-    if (!are_few_) profile_.multiprocessors = 1;  // No body has to fill the GPU alone.
+    if (are_few_) return;
+    profile_.multiprocessors = 1;  // No body has to fill the GPU alone.
+    profile_.launch_bound_bytes = profile_.least_batched_tile_bytes;
   }
 
   const device_profile& profile() const { return profile_; }

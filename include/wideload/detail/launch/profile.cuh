@@ -21,6 +21,8 @@ struct device_profile {
   index_t most_elements_per_launch = index_t{1} << 30;
   // Up to this much for each multiprocessor, the launch takes longer than any way to do the work.
   index_t launch_bound_bytes = 4096;
+  // In a batch, a smaller copy gains less from a tile than its plan's share of the parameters costs.
+  index_t least_batched_tile_bytes = 256 << 10;
   // Rows this long reach the limit with no tile.
   index_t wide_row_bytes = 256;
   // A wider piece of a concatenation loses less by its shared sectors than by being joined to its neighbours.
