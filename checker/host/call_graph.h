@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "host/flow.h"
-#include "host/gimple.h"
+#include "host/gimple/code.h"
 #include "ptx/module.h"
 #include "support/location.h"
 

@@ -5,7 +5,7 @@
 #include <map>
 #include <vector>
 
-#include "host/gimple.h"
+#include "host/gimple/code.h"
 #include "ir/graph.h"
 
 namespace wideload::host {

@@ -14,7 +14,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "host/gimple.h"
+#include "host/gimple/code.h"
 #include "lower/program.h"
 
 namespace wideload::host {
@@ -47,6 +47,7 @@ class Values {
 
   // Wholes.
   Value whole(Source source, std::string name);
+  Value unknown(Source source = Source::opaque) { return whole(source, "..."); }
   Value zeros() const { return zeros_; }
   bool is_whole(Value value) const { return graph[value].has(analysis::from_own_memory); }
 

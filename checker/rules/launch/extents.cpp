@@ -7,6 +7,7 @@
 
 #include "analysis/naming.h"
 #include "rules/index_overflow/narrowings.h"
+#include "rules/launch/breach.h"
 
 namespace wideload::analysis {
 namespace {

@@ -21,7 +21,4 @@ void judge_launches(Host& host, Context& context, KernelFacts& kernel);
 /// the accesses that stay inside their arrays at the largest inputs which the launcher admits.
 std::set<int> judge_extents(Host& host, Binding& binding, Context& context, KernelFacts& kernel);
 
-/// With its launch and its launcher filled in.
-Breach breach_at(const Binding& binding, Breach::Topic topic, int access);
-
 }  // namespace wideload::analysis
