@@ -2,7 +2,9 @@
 // i from 0 to 1 and p to p + ld. The next starts from `i = k` and `p + k * ld`, for a new leaf k, and is kept
 // because it ends at k + 1. A value that does not move so becomes unknown, and the loop is run again.
 // A loop that ends within a few iterations, as `while (n % width != 0) width /= 2`, is then unrolled after
-// all.
+// all. So is one that doubles a constant until it passes a size.
+#include <ranges>
+
 #include "host/walk.h"
 #include "prove/expansion.h"
 
@@ -10,6 +12,7 @@ namespace wideload::host {
 namespace {
 
 constexpr int max_runs_of_a_loop = 5, max_unrolled_iterations = 8;
+constexpr int max_doublings = 64;
 constexpr std::int64_t max_unrolled_steps = 20'000;
 
 class Loop {
@@ -30,15 +33,22 @@ class Loop {
       if (phi.kind == Statement::Kind::phi) starts_[phi.result.name] = walk_.frame.temporary(phi.result.name);
     }
     iteration_ = values_.leaf({Source::iteration}, "iteration", {});
-    const Launches::Mark start = reader_.launches.mark();
+    // A kernel that the loop picks is unknown while one run stands for all, and known once it is unrolled.
+    Launches& launches = reader_.launches;
+    const auto start_again = [&, start = launches.mark(), not_followed = launches.not_followed,
+                              unseen = launches.launched_unseen] {
+      launches.go_back_to(start);
+      launches.not_followed = not_followed;
+      launches.launched_unseen = unseen;
+    };
     for (int run = 0; run < max_runs_of_a_loop; ++run) {
-      reader_.launches.go_back_to(start);
+      start_again();
       auto exits = run_for_all(run == 0);
       if (!exits) continue;
       if (!may_be_short_ || reader_.iterations.size() > 1) return *std::move(exits);
-      reader_.launches.go_back_to(start);
+      start_again();
       if (auto unrolled = unroll()) return *std::move(unrolled);
-      reader_.launches.go_back_to(start);
+      start_again();
       exits = run_for_all(false);
       if (exits) return *std::move(exits);
     }
@@ -48,6 +58,8 @@ class Loop {
  private:
   // A phi's name, or a place.
   using Varying = std::pair<std::string, Place>;
+  // The condition under which an iteration is the last, and the temporaries after it.
+  using Ending = std::pair<Value, Temporaries>;
   struct Motion {
     Value start;
     Value step;  // None once it is known not to move evenly.
@@ -134,15 +146,39 @@ class Loop {
     return exits;
   }
 
-  // Nothing if it does not end soon. A temporary leaves it as the last iteration that ran has set it.
+  // Whether a phi has been doubled in each of so many iterations, as `size` in `while (size < n) size *= 2`.
+  bool has_doubled(const Temporaries& phis, int iterations) {
+    return std::ranges::any_of(phis, [&](const auto& phi) {
+      const analysis::Node& start = graph_[starts_.at(phi.first)];
+      return start.is_constant() && start.detail != 0 && graph_[phi.second].is(start.detail << iterations);
+    });
+  }
+
+  // A temporary leaves the loop as the last iteration that ran has set it.
+  void take_temporaries_from(const std::vector<Ending>& endings) {
+    Temporaries& temporaries = walk_.frame.temporaries;
+    if (!endings.empty()) temporaries = endings.back().second;
+    for (const auto& [condition, then] : endings | std::views::reverse) {
+      for (const auto& [name, value] : then)
+        temporaries[name] = graph_.select(condition, value, temporaries[name]);
+    }
+  }
+
+  // Nothing if it does not end soon.
   std::optional<Edges> unroll() {
     Edges exits;
     State state = entry_;
     Temporaries phis = starts_;
-    std::vector<std::pair<Value, Temporaries>> endings;
+    std::vector<Ending> endings;
     const std::int64_t last_step =
         std::min(reader_.steps + max_unrolled_steps, reader_.last_step - max_unrolled_steps / 20);
-    for (int iteration = 0; iteration <= max_unrolled_iterations && reader_.steps < last_step; ++iteration) {
+    const Launches::Mark start = reader_.launches.mark();
+    int last_iteration = max_unrolled_iterations;
+    for (int iteration = 0; iteration <= last_iteration && reader_.steps < last_step; ++iteration) {
+      if (iteration == max_unrolled_iterations && reader_.launches.mark() == start &&
+          has_doubled(phis, iteration))
+        last_iteration = max_doublings + 1;
+      const std::size_t written = memory_.written.size();
       for (const auto& [name, value] : phis) walk_.frame.temporaries[name] = value;
       Edges out = run_body(std::move(state));
       Edges again = take_edges_to(header_, out);
@@ -151,16 +187,15 @@ class Loop {
             reader_.paths.condition_of(reader_.paths.joined(paths_of(out)), entry_.path.size()),
             walk_.frame.temporaries);
       std::ranges::move(out, std::back_inserter(exits));
-      if (again.empty()) {
-        if (!endings.empty()) walk_.frame.temporaries = endings.back().second;
-        for (auto ending = endings.rbegin(); ending != endings.rend(); ++ending) {
-          for (const auto& [name, value] : ending->second)
-            walk_.frame.temporaries[name] =
-                graph_.select(ending->first, value, walk_.frame.temporaries[name]);
-        }
+      Temporaries next = again.empty() ? Temporaries{} : walk_.phis_of(header_, again);
+      // A size that has wrapped around to zero stays there, and the loop never ends.
+      const bool is_stuck =
+          iteration > max_unrolled_iterations && next == phis && memory_.written.size() == written;
+      if (again.empty() || is_stuck) {
+        take_temporaries_from(endings);
         return exits;
       }
-      phis = walk_.phis_of(header_, again);
+      phis = std::move(next);
       state = walk_.merged(std::move(again));
     }
     return std::nullopt;

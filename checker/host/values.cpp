@@ -95,7 +95,8 @@ Value Values::pointee(Value pointer) {
   if (!added) return known->second;
   const Leaf& leaf = about(pointer);
   const std::string name = analysis::describe(program, pointer) + (leaf.is_reference ? "" : "->");
-  return known->second = whole(leaf.source == Source::allocation ? Source::opaque : leaf.source, name);
+  return known->second =
+             add({leaf.source == Source::allocation ? Source::opaque : leaf.source, name, pointer});
 }
 
 std::vector<std::pair<Value, Value>> Values::cases_of(Value value) {
@@ -244,6 +245,9 @@ Value Values::compare_plainly(Op op, Value a, Value b) {
   const auto fits = [&](Value side) {
     return graph.resize(graph.resize(side, width), 64, is_signed) == side;
   };
+  // No `int` is above 2^31, which is where a size that doubles stops.
+  if (op == Op::less_s && graph[a].is_constant() && !fits(a))
+    return graph.truth(static_cast<std::int64_t>(graph[a].detail) < 0);
   if (!fits(a) || !fits(b)) return graph.binary(op, a, b);
   const Value left = graph.resize(a, width), right = graph.resize(b, width);
   if (width == 1 && op == Op::equal) return graph.negation(graph.binary(Op::bit_xor, left, right));

@@ -34,7 +34,7 @@ enum class Source : std::uint8_t {
 
 struct Leaf {
   Source source = Source::opaque;
-  Value owner = no_value;  ///< The whole that it is a part of.
+  Value owner = no_value;  ///< The whole that it is a part of, or the pointer that it was read through.
   std::string part{};
   Value bytes = no_value;  ///< Of an allocation, if that is known.
   bool is_reference = false;

@@ -131,12 +131,18 @@ bool stores_a_test(const Frame& frame, const ptx::Instruction& store) {
   return found;
 }
 
+struct Summands {
+  std::vector<Value> leaves;
+  std::vector<Value> other_arms;  // Of choices between a pointer and these, which are then pointers too.
+  int budget = 64;
+};
+
 // Gathers the leaves that are added up to `value`. Returns whether one of them is known to be an address.
-bool gather_summands(const Graph& graph, Value value, std::vector<Value>& leaves, int& budget) {
+bool gather_summands(const Graph& graph, Value value, Summands& found) {
   const Node& node = graph[value];
-  if (--budget < 0 || node.known.origin.is_address()) return true;
-  if (node.op == Op::parameter || node.op == Op::load) leaves.push_back(value);
-  const auto gather = [&](Value operand) { return gather_summands(graph, operand, leaves, budget); };
+  if (--found.budget < 0 || node.known.origin.is_address()) return true;
+  if (node.op == Op::parameter || node.op == Op::load) found.leaves.push_back(value);
+  const auto gather = [&](Value operand) { return gather_summands(graph, operand, found); };
   switch (node.op) {
     case Op::add:
       return gather(node.a) || gather(node.b);
@@ -146,11 +152,31 @@ bool gather_summands(const Graph& graph, Value value, std::vector<Value>& leaves
       return gather(node.a);
     case Op::bit_and:
       return graph[node.b].is_constant() && graph[node.b].detail >> 63 != 0 && gather(node.a);
-    case Op::select:
-      return gather(node.b) || gather(node.c);
+    case Op::select: {
+      const bool yes = gather(node.b), no = gather(node.c);
+      if (yes != no && found.budget >= 0) found.other_arms.push_back(yes ? node.c : node.b);
+      return yes || no;
+    }
     default:
       return false;
   }
+}
+
+void mark_base_of(Program& program, Value address) {
+  Graph& graph = program.graph;
+  Summands summands;
+  const bool has_base = gather_summands(graph, address, summands);
+  for (const Value arm : summands.other_arms) mark_base_of(program, arm);
+  if (has_base || summands.leaves.empty()) return;
+  // A size_t that is added to a pointer is declared after it far more often than before.
+  const auto rank = [&](Value leaf) {
+    const Parameter* parameter = program.parameter_of(leaf);
+    const bool is_number = parameter != nullptr && parameter->data.alignment != 0;
+    return std::tuple(is_number, graph[leaf].op == Op::load, graph[leaf].field().index,
+                      graph[leaf].field().offset);
+  };
+  const Value base = std::ranges::min(summands.leaves, {}, rank);
+  graph.set_origin(base, {Origin::Kind::address, true, Space::generic, base});
 }
 
 }  // namespace
@@ -195,23 +221,10 @@ bool translate_memory(Frame& frame, const RegisterFlow& registers, const ptx::In
 }
 
 void mark_pointers(Program& program) {
-  Graph& graph = program.graph;
   for (const Access& access : program.accesses) {
     const Space space = access.operand.space;
     if (access.address == no_value || (space != Space::global && space != Space::generic)) continue;
-    std::vector<Value> leaves;
-    int budget = 64;
-    if (graph[access.address].width != 64 || gather_summands(graph, access.address, leaves, budget)) continue;
-    // A size_t that is added to a pointer is declared after it far more often than before.
-    const auto rank = [&](Value leaf) {
-      const Parameter* parameter = program.parameter_of(leaf);
-      const bool is_number = parameter != nullptr && parameter->data.alignment != 0;
-      return std::tuple(is_number, graph[leaf].op == Op::load, graph[leaf].field().index,
-                        graph[leaf].field().offset);
-    };
-    if (leaves.empty()) continue;
-    const Value base = std::ranges::min(leaves, {}, rank);
-    graph.set_origin(base, {Origin::Kind::address, true, Space::generic, base});
+    if (program.graph[access.address].width == 64) mark_base_of(program, access.address);
   }
 }
 

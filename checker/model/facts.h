@@ -135,6 +135,7 @@ struct Pattern {
   std::int64_t stride = 0;         ///< Between neighbouring lanes, where most agree.
   int record_bytes_used = 0;       ///< Of each stride, by this access and its neighbours.
   bool stride_may_be_one = false;  ///< It is a parameter, and nothing shows that it is a row's pitch.
+  bool shape_is_guessed = false;   ///< The block has several axes, and nothing tells their lengths.
   bool is_fallback = false;        ///< Only sizes with a remainder, or pointers that are off, get there.
   std::string conditions{};        ///< "blocks of 32 x 8, cols = 1024"
 };
@@ -228,6 +229,8 @@ struct Breach {
     passed_on,      ///< It is up to the launcher's callers.
     made_up_for,    ///< Another launch does what this one leaves.
     carved,         ///< The launcher computes the pointer from a product of sizes, which may well be round.
+    divided,        ///< The launcher counts whole vectors, and nothing sees to the remainder.
+    sliced,         ///< A test of sizes alone chooses this path, and a caller's pointer may be off.
     partly_tested,  ///< The launcher tests other remainders, and has no path for those that fail.
     admitted,       ///< A limit of the launcher's own is too high.
     computed_pointer,

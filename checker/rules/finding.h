@@ -28,7 +28,7 @@ struct Finding {
   bool covers_template = false;  ///< Other lines of the template with the same message have the same cause.
   int access = -1;               ///< Set by the rules whose findings a launch can settle.
   std::string cause{};           ///< The same for all lines of a kernel that one change would mend.
-  bool is_in_a_type = false;     ///< The cause is then the same for all kernels.
+  bool spans_kernels = false;    ///< The cause, such as a type, is the same in all kernels.
   double cost = 0;               ///< Of a note on speed: the transactions that a warp wastes, roughly.
 
   std::optional<SourceLine> launch{};

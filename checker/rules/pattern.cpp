@@ -15,10 +15,9 @@ std::string conditions_of(Context& context, const Access& access, const Observat
   std::vector<std::string> parts;
   const ptx::Dimensions& shape = seen.scenario.shape;
   if (context.program.axes > 1) {
-    parts.push_back(fmt::format(
-        "blocks of {} x {}{}{}", shape.x, shape.y, shape.z > 1 ? fmt::format(" x {}", shape.z) : "",
-        context.shapes.size() > 1 && has_a_guessed_shape(context.program) ? " (a guess; --block states it)"
-                                                                          : ""));
+    parts.push_back(fmt::format("blocks of {} x {}{}{}", shape.x, shape.y,
+                                shape.z > 1 ? fmt::format(" x {}", shape.z) : "",
+                                seen.pattern.shape_is_guessed ? " (a guess; --block states it)" : ""));
   }
   const std::string inputs = describe_inputs(context.program, factors_of_lanes(context, access),
                                              context.warps[seen.scenario], first_lane(seen.pattern.lanes));
@@ -157,6 +156,8 @@ void judge_pattern(Context& context, const Families& families, int index, Access
   Pattern& pattern = seen->pattern;
   if (seen->waste() > 1) {
     find_stride(pattern);
+    pattern.shape_is_guessed =
+        context.program.axes > 1 && context.shapes.size() > 1 && has_a_guessed_shape(context.program);
     pattern.conditions = conditions_of(context, access, *seen);
     pattern.is_fallback = context.reach.is_fallback(access, seen->scenario);
     if (space == Space::global) {

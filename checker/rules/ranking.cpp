@@ -37,7 +37,7 @@ Findings one_per_decision(Findings findings) {
   for (Finding& finding : findings) {
     const auto key =
         std::tuple(finding.rule, finding.severity, finding.arch,
-                   finding.is_in_a_type ? "" : analysis::family_of(finding.kernel), finding.cause);
+                   finding.spans_kernels ? "" : analysis::family_of(finding.kernel), finding.cause);
     (finding.cause.empty() ? all : by_cause[key]).push_back(std::move(finding));
   }
   for (auto& [cause, same] : by_cause) {

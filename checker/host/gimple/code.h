@@ -23,7 +23,7 @@ struct Type {
   Kind kind = Kind::unknown;
   int bits = 64;
   bool is_signed = true;
-  int pointee_bytes = 0;  ///< Of a pointer to a built-in number.
+  int pointee_bytes = 0;  ///< Of a pointer to a built-in number, or to a half.
 
   bool is_address() const { return kind == Kind::pointer || kind == Kind::reference; }
 };

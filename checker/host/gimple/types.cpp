@@ -1,3 +1,6 @@
+#include <algorithm>
+#include <array>
+
 #include "host/gimple/syntax.h"
 #include "support/text.h"
 
@@ -28,6 +31,9 @@ Type number_type(string_view text) {
                                                  {"size_t", {integer, 64, false}},
                                                  {"sizetype", {integer, 64, false}},
                                                  {"uintptr_t", {integer, 64, false}}};
+  constexpr std::array<string_view, 6> halves{"half",          "__half", "nv_bfloat16",
+                                              "__nv_bfloat16", "Half",   "BFloat16"};
+  if (std::ranges::count(halves, without_number(split(trim(text), ' ').back())) != 0) return {other, 16};
   Type type;
   bool is_unsigned = false;
   for (string_view word : split(text, ' ')) {

@@ -43,7 +43,9 @@ Findings bank_conflict(const KernelFacts& kernel) {
     const analysis::Pattern& pattern = *access.pattern;
     // Two lanes that meet in some steps, as in a sorting network, cost less than keeping them apart.
     const bool goes_in_steps = copies.varies || (copies.one_is_free && pattern.stride <= pattern.bytes);
-    if (pattern.ways == 2 && goes_in_steps) continue;
+    // Two rows of a block that meet are too little to report on a guess at its shape.
+    const bool hangs_on_a_guess = pattern.shape_is_guessed && pattern.stride % 8 != 0;
+    if (pattern.ways == 2 && (goes_in_steps || hangs_on_a_guess)) continue;
     findings.push_back(
         {.location = kernel.locate(access.site),
          .subject = access.object,

@@ -29,6 +29,9 @@ Findings index_overflow(const KernelFacts& kernel) {
         break;
       case analysis::Overflow::Cause::wide_bound:
         finding.message = fmt::format("{} has 32 bits, and its bound {} has 64", what, listed(inputs));
+        // A file that writes `int i` under a `size_t n` mostly does so in each of its kernels.
+        finding.cause = "narrow indices in " + finding.location.source.file;
+        finding.spans_kernels = true;
         break;
       case analysis::Overflow::Cause::assumption:
         finding.severity = Severity::error;

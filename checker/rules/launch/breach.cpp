@@ -12,6 +12,7 @@ using Topic = Breach::Topic;
 using host::Source;
 
 constexpr std::size_t max_leaves_varied = 6;
+constexpr int word_bytes = 4;
 
 class BreachSearch {
  public:
@@ -42,6 +43,8 @@ class BreachSearch {
     fails_ = graph_.both(runs_, graph_.negation(is_met));
     LauncherIntent intent(host_, binding_, context_, access_, *ordinary);
     note_tests(intent.tests());
+
+    if (breach_.cause == Cause::passed_on && is_broken_by_a_slice(intent, *ordinary)) return breach_;
 
     const Polynomial residue = binding_.residue(missing_, guard_, Pointers::aligned);
     const bool is_fixed = residue.cannot_vanish();
@@ -92,6 +95,27 @@ class BreachSearch {
         if (std::ranges::count(breach_.tested, name) == 0) breach_.tested.push_back(name);
       }
     }
+  }
+
+  // A launcher with a path for any size expects any array, so a pointer that it does not test may be a slice.
+  // That holds for its parameters and tensors. One that lies in memory is mostly an owner's, to a whole
+  // allocation.
+  bool is_broken_by_a_slice(LauncherIntent& intent, const Inputs& ordinary) {
+    if (demand_.topic != Topic::alignment || missing_.modulus <= word_bytes || !is_of_a_pointer())
+      return false;
+    const Value root = graph_[binding_.lowered(missing_.quantity)].known.origin.root;
+    const host::Leaf& pointer = host_.values.about(root);
+    if (pointer.source != Source::input || (pointer.owner != no_value && !pointer.part.ends_with(')')) ||
+        !binding_.proves(missing_, guard_, Pointers::aligned))
+      return false;
+    const Inputs slice =
+        ordinary.with(root, host_.value_under(ordinary, root).value_or(0) + missing_.modulus / 2);
+    const auto test = host_.holds_under(slice, fails_) ? intent.choosing_test() : std::nullopt;
+    const auto thread = test ? binding_.search_for(slice, access_, demand_.goes_wrong) : std::nullopt;
+    if (!thread) return false;
+    breach_.test = host_.launches.tests.at(*test);
+    shown(Cause::sliced, slice, *thread, {});
+    return true;
   }
 
   // The ordinary inputs, then each of `leaves` a little larger, and then all of them.

@@ -1,9 +1,4 @@
-// The sizes that only a launch tells: of dynamic shared memory, of an allocation, and of what an index
-// counts.
-//
-// The kernel is run at the launch's own numbers, in its first and last threads. Where the launcher takes
-// inputs, an access is an error only if it is outside for all that are tried, and else at most a note.
-#include "rules/launch/judge.h"
+#include "rules/launch/extents.h"
 
 #include "analysis/naming.h"
 #include "rules/index_overflow/narrowings.h"
@@ -54,12 +49,14 @@ class ExtentJudge {
     std::erase_if(used, [&](Value leaf) {
       return host_.graph[leaf].has(from_pointer) && host_.source_of(leaf) != host::Source::opaque;
     });
-    if (!binding_.are_known({used.begin(), used.end()}) || binding_.may_hide_a_test(host_.leaves_in({guard})))
-      return false;
+    if (!binding_.are_known({used.begin(), used.end()})) return false;
+    // A function that was not read may rule out the inputs that fail. Few of them test shared memory's size.
+    may_be_ruled_out_ = binding_.may_hide_a_test(host_.leaves_in({guard}));
+    if (may_be_ruled_out_ && (!extent || extent->array != Breach::Array::dynamic_shared)) return false;
     runs_ = host_.graph.both(binding_.launch.guard, binding_.is_valid());
     std::ranges::copy_if(used, std::back_inserter(inputs_),
                          [&](Value leaf) { return host_.source_of(leaf) == host::Source::input; });
-    if (inputs_.empty()) judge_index_width();
+    if (inputs_.empty() && !may_be_ruled_out_) judge_index_width();
     // A size that is given apart from what the kernel is told may be anything.
     if (!extent || inputs_.size() > max_inputs ||
         !std::ranges::includes(used, host_.leaves_in({extent->bytes})))
@@ -189,7 +186,7 @@ class ExtentJudge {
     Trial trial = run(extent, all_at(round_size));
     const bool is_inside = trial.gets_there && !trial.breach;
     if (trial.breach && is_always_outside(extent)) {
-      trial.breach->cause = Cause::certain;
+      if (!may_be_ruled_out_) trial.breach->cause = Cause::certain;
     } else if (is_inside && !host_.leaves_in({extent.bytes}).empty() &&
                extent.array == Breach::Array::allocation) {
       trial = run(extent, all_at(round_size + 1));  // A grid that is rounded up, and no test in the kernel.
@@ -229,6 +226,7 @@ class ExtentJudge {
   const Access& access_;
   const Value root_;
   Value runs_ = no_value;
+  bool may_be_ruled_out_ = false;
   std::vector<Value> inputs_;
 };
 

@@ -3,6 +3,8 @@
 #include <set>
 
 #include "rules/launch/breach.h"
+#include "rules/launch/extents.h"
+#include "rules/launch/quotients.h"
 #include "support/demangle.h"
 
 namespace wideload::analysis {
@@ -81,9 +83,11 @@ class LaunchJudge {
     const bool is_stated = !requirement.follows_from_type && demand.topic != Topic::index_width;
     if (is_stated) kept_.try_emplace(requirement.text(), requirement, true).first->second.second &= is_proved;
     if (is_proved) return true;
-    if (demand.topic == Topic::index_width ||
-        (!is_stated && proves(binding, requirement, guard, Pointers::aligned)))
-      return false;
+    if (demand.topic == Topic::index_width) return false;
+    // What a type promises of a caller's pointer is in doubt only where the launcher casts it to choose a
+    // width.
+    const bool may_choose = access.is_wide() && host_.graph[guard].has(from_congruence);
+    if (!is_stated && !may_choose && proves(binding, requirement, guard, Pointers::aligned)) return false;
 
     const AccessFacts& facts = kernel_.accesses[demand.access];
     auto& [copies, worst] = copies_[{demand.topic, kernel_.locate(facts.site).source, requirement.text()}];
@@ -151,10 +155,13 @@ void judge_launches(Host& host, Context& context, KernelFacts& kernel) {
     identity.insert(identity.end(), {launch.guard, launch.shared_bytes});
     if (!seen.insert(std::move(identity)).second) continue;
     Binding binding(host, launch, context);
-    judge.judge(binding, seen.size() <= max_launches_searched);
-    const std::set<int> inside = seen.size() <= max_launches_searched
-                                     ? judge_extents(host, binding, context, kernel)
-                                     : std::set<int>{};
+    const bool searches = seen.size() <= max_launches_searched;
+    judge.judge(binding, searches);
+    std::set<int> inside;
+    if (searches) {
+      inside = judge_extents(host, binding, context, kernel);
+      judge_quotients(host, binding, context, kernel);
+    }
     std::erase_if(kept_inside, [&](int access) { return !inside.contains(access); });
   }
   judge.conclude();

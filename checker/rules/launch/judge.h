@@ -17,8 +17,4 @@ void take_constant_arguments(Host& host, Context& context);
 /// Fills `kernel.launches`, once all else is judged.
 void judge_launches(Host& host, Context& context, KernelFacts& kernel);
 
-/// Adds the breaches of dynamic shared memory, of allocations and of 32-bit indices at one launch. Returns
-/// the accesses that stay inside their arrays at the largest inputs which the launcher admits.
-std::set<int> judge_extents(Host& host, Binding& binding, Context& context, KernelFacts& kernel);
-
 }  // namespace wideload::analysis

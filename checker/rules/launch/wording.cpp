@@ -44,7 +44,8 @@ class Wording {
     finding.launch = breach_.launch;
     finding.is_met = false;
     if (!breach_.witness.thread.empty()) {
-      finding.evidence = {witness()};
+      finding.evidence.clear();
+      if (breach_.cause != Cause::sliced) finding.evidence = {witness()};
       if (breach_.cause == Cause::certain) finding.message = message();
     }
     finding.evidence.push_back(launch());
@@ -56,7 +57,9 @@ class Wording {
           std::max(finding.severity, breach_.cause == Cause::certain ? Severity::error : Severity::warning);
       finding.covers_template = false;
     }
-    if (breach_.cause > Cause::passed_on || !breach_.missing)
+    if (breach_.cause == Cause::sliced)
+      finding.cause = place(breach_.test);
+    else if (breach_.cause > Cause::passed_on || !breach_.missing)
       finding.cause =
           fmt::format("{} {}", place(breach_.launch), breach_.missing ? condition() : access_.object);
   }
@@ -81,6 +84,8 @@ class Wording {
       return fmt::format("the index of the {} wraps around in 32 bits", noun);
     if (breach_.topic == Topic::alignment)
       return is_certain ? noun + " is misaligned" : fmt::format("{} needs {}", noun, breach_.missing->text());
+    if (breach_.topic == Topic::dropped_tail)
+      return fmt::format("{} leaves a remainder alone: needs {}", noun, breach_.missing->text());
     if (breach_.topic != Topic::bounds)
       return fmt::format("{} passes its bound: needs {}", noun, breach_.missing->text());
     constexpr std::array arrays{"the array", "dynamic shared memory", "its allocation"};
@@ -114,6 +119,9 @@ class Wording {
     std::string text = fmt::format("launched on {}, from {}", place(breach_.launch), breach_.launcher);
     if (!breach_.missing) return text;
     const std::string quantity = breach_.missing->quantity.text();
+    if (breach_.cause == Cause::sliced)
+      return fmt::format("{}, with {} at {} bytes past a multiple of {}", text, breach_.base,
+                         breach_.missing->modulus / 2, breach_.missing->modulus);
     if (!breach_.base.empty())
       return fmt::format("{}, which passes {} + {} bytes as {}", text, breach_.base, breach_.passed,
                          quantity);
@@ -128,6 +136,13 @@ class Wording {
       case Cause::partly_tested:
         return fmt::format("the launcher tests {}, from {} on; its callers may see to the rest",
                            listed(breach_.tested), place(breach_.test));
+      case Cause::divided:
+        return fmt::format("the launcher divides {} by {}, and the kernel gets only the quotient",
+                           breach_.missing->quantity.text(), breach_.missing->modulus);
+      case Cause::sliced:
+        return fmt::format(
+            "the test on {} chooses this path by sizes alone, and a slice of an array passes it",
+            place(breach_.test));
       case Cause::admitted:
         return "the launcher's own test admits that value";
       case Cause::carved:
@@ -153,6 +168,7 @@ class Wording {
       return breach_.cause == Cause::admitted
                  ? "lower the limit in the launcher's test, or make the array larger"
                  : "test the index, or make the array larger";
+    if (breach_.cause == Cause::sliced) return "add the pointers to the test on " + place(breach_.test);
     if (breach_.cause == Cause::missed_by_the_test || breach_.cause == Cause::partly_tested)
       return fmt::format("add {} to the test on {}", condition(), place(breach_.test));
     if (!breach_.base.empty() && (breach_.cause == Cause::certain || breach_.in_launchers_names.size() < 2))

@@ -78,8 +78,8 @@ Findings narrow_access(const KernelFacts& kernel) {
   if (kernel.is_debug) return findings;
   for (const Neighbours& run : kernel.neighbours) {
     Finding& finding = findings.emplace_back(unmerged(kernel, run));
-    finding.is_in_a_type = run.obstacle == Neighbours::Obstacle::type_underaligned && !run.type.empty();
-    finding.cause = finding.is_in_a_type
+    finding.spans_kernels = run.obstacle == Neighbours::Obstacle::type_underaligned && !run.type.empty();
+    finding.cause = finding.spans_kernels
                         ? run.type
                         : fmt::format("obstacle {} in {}", static_cast<int>(run.obstacle), finding.subject);
     finding.cost = cost_of(kernel.accesses[run.first], static_cast<int>(run.widths.size()) - 1);

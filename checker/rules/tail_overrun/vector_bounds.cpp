@@ -175,13 +175,14 @@ std::vector<VectorBound> VectorBounds::over(const Access& access) {
 
 // Whether a single element has an index such as `4 * thread + 3`.
 bool VectorBounds::is_past_a_round_index(const Access& access) {
-  const Value thread = context_.warps.chooser.special(thread_index);
-  if (thread == no_value || !graph_[access.guard].has(from_run_time) ||
-      !graph_[access.guard].has(from_thread))
-    return false;
+  if (!graph_[access.guard].has(from_run_time) || !graph_[access.guard].has(from_thread)) return false;
   const Polynomial& address = context_.expansion.of(access.address);
-  const u64 stride = address.coefficient_of(Monomial(thread));
-  return std::has_single_bit(stride) && address.constant_term() != 0 && address.constant_term() < stride;
+  for (int axis = 0; axis < 3 && address.constant_term() != 0; ++axis) {
+    const Value thread = context_.warps.chooser.special(thread_index + axis);
+    const u64 stride = thread == no_value ? 0 : address.coefficient_of(Monomial(thread));
+    if (std::has_single_bit(stride) && address.constant_term() < stride) return true;
+  }
+  return false;
 }
 
 // What is left in the first iteration of every loop, without the constant.

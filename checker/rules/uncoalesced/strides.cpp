@@ -25,6 +25,34 @@ bool has_an_inner_index(const Graph& graph, const Polynomial& address) {
   return bare_indices > 0 && indices > 1;
 }
 
+// In `if (x * step + dx < width) sum += image[y * width + x * step + dx]` the product is a place within a
+// row. That makes its factor the step of a window, which is small. No test compares a row's offset with a
+// size.
+bool is_the_step_of_a_window(Context& context, const Access& access) {
+  const Graph& graph = context.graph;
+  const Polynomial& address = context.expansion.of(access.address);
+  for (const Literal& test : literals_of(graph, access.guard, from_thread)) {
+    if (!is_ordering(graph[test.condition].op)) continue;
+    const Polynomial slack = context.expansion.slack_of(test);
+    const auto is_a_step = [&](const Term& term) {
+      const auto is_chosen = [&](Value atom) {
+        return graph[atom].has(from_parameter) && !graph[atom].has(from_position);
+      };
+      return (ingredients_of(graph, term.monomial) & from_thread) != 0 &&
+             address.coefficient_of(term.monomial) != 0 &&
+             std::ranges::any_of(term.monomial.atoms(), is_chosen);
+    };
+    // Where the whole index is tested, as in `i * chunk + k < n`, the array has no rows.
+    const auto is_of_a_row = [&](const Term& term) {
+      return (ingredients_of(graph, term.monomial) & from_position) != 0 &&
+             slack.coefficient_of(term.monomial) == 0;
+    };
+    if (std::ranges::any_of(slack.terms(), is_a_step) && std::ranges::any_of(address.terms(), is_of_a_row))
+      return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 std::vector<Value> factors_of_lanes(Context& context, const Access& access) {
@@ -61,9 +89,9 @@ bool stride_may_be_one(Context& context, const Families& families, int index, Ob
                        const Observation& seen) {
   const Graph& graph = context.graph;
   const Access& access = context.program.accesses[index];
-  if (!graph[access.address].has(from_run_time) ||
-      has_an_inner_index(graph, context.expansion.of(access.address)))
-    return false;
+  if (!graph[access.address].has(from_run_time)) return false;
+  if (has_an_inner_index(graph, context.expansion.of(access.address)))
+    return is_the_step_of_a_window(context, access);
 
   Scenario ones = seen.scenario;
   for (const Value leaf : leaves_of(graph, factors_of_lanes(context, access))) {

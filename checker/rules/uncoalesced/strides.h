@@ -14,7 +14,7 @@ int record_bytes_used(Context& context, const Families& families, int access, co
 
 /// Whether callers may well pass 1 for the stride, as for BLAS's `x[i * incx]`. They cannot if that would
 /// shut the lanes out, as `i < n` does for `a[i * n]`, or put them on each other's elements, as in `m[i *
-/// cols + c]`.
+/// cols + c]`. The step of a convolution or a pooling window may be 1 all the same.
 bool stride_may_be_one(Context& context, const Families& families, int access, Observer& observer,
                        const Observation& seen);
 

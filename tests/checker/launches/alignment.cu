@@ -90,32 +90,32 @@ void with_width(int size, Launch launch) {
       return launch(std::false_type{});
   }
 }
-WIDE(dispatched);
+WIDE(dispatched);  // expect: note unproven-alignment
 void by_lambda(float* m, int rows, int pitch) {
   with_width(pitch,
              [&](auto is_wide) { (is_wide ? dispatched : narrow)<<<rows, 128>>>(m, pitch / 4, pitch); });
 }
 
-WIDE(halved);
+WIDE(halved);  // expect: note unproven-alignment
 void by_the_widest_that_divides(float* m, int rows, int pitch) {
   int width = 4;
   while (pitch % width != 0) width /= 2;
   (width == 4 ? halved : narrow)<<<rows, 128>>>(m, pitch / width, pitch);
 }
 
-WIDE(of_a_divisor);
+WIDE(of_a_divisor);  // expect: note unproven-alignment
 void by_the_greatest_divisor(float* m, int rows, int pitch) {
   (std::gcd(4, pitch) == 4 ? of_a_divisor : narrow)<<<rows, 128>>>(m, pitch / 4, pitch);
 }
 
 static int widest(int size) { return size % 4 == 0 ? 4 : size % 2 == 0 ? 2 : 1; }
-WIDE(of_the_least);
+WIDE(of_the_least);  // expect: note unproven-alignment
 void by_the_least_of_several(float* m, int rows, int cols, int pitch) {
   (std::min({widest(rows), widest(cols), widest(pitch)}) == 4 ? of_the_least : narrow)<<<rows, 128>>>(
       m, cols / 4, pitch);
 }
 
-WIDE(of_the_lowest_bit);
+WIDE(of_the_lowest_bit);  // expect: note unproven-alignment
 void by_the_lowest_bit(float* m, int rows, int cols, int pitch) {
   const int bits = cols | pitch | 4;
   ((bits & -bits) == 4 ? of_the_lowest_bit : narrow)<<<rows, 128>>>(m, cols / 4, pitch);
@@ -144,7 +144,7 @@ void by_a_plan(float* m, int rows, int pitch) {
   if (widest(pitch) == 8) never_chosen<<<rows, 128>>>(m, pitch / 4, pitch);
 }
 
-WIDE(of_an_array);
+WIDE(of_an_array);  // expect: note unproven-alignment
 void by_a_loop_over_strides(float* m, const std::array<int, 3>& strides) {
   bool fits = true;
   for (int axis = 0; axis < 3; ++axis) fits = fits && strides[axis] % 4 == 0;
@@ -281,7 +281,7 @@ void passes_the_test_as_a_flag(const Matrix& m) {
 static __global__ void by_true_flag(Matrix m, bool is_wide) {
   float* row = m.data + blockIdx.x * m.pitch;
   if (is_wide) {
-    __stcs(reinterpret_cast<float4*>(row) + threadIdx.x, float4{});
+    __stcs(reinterpret_cast<float4*>(row) + threadIdx.x, float4{});  // expect: note unproven-alignment
   } else {
     row[threadIdx.x] = 0;
   }
@@ -364,4 +364,54 @@ void puts_doubles_after_an_int() {
   char* workspace = nullptr;
   cudaMalloc(&workspace, sizeof(int) + 32 * sizeof(double));
   fill_sums<<<1, 32>>>(reinterpret_cast<double*>(workspace + sizeof(int)));
+}
+
+// A choice by sizes alone, which a slice of an array passes.
+
+static __global__ void of_a_cast(float4* p, int quads) {
+  if (threadIdx.x < quads) p[threadIdx.x] = {};  // expect: note unproven-alignment
+}
+void chooses_by_size_alone(float* p, int n) {
+  if (n % 4 == 0) return of_a_cast<<<1, 128>>>(reinterpret_cast<float4*>(p), n / 4);
+  narrow<<<1, 128>>>(p, n, 0);
+}
+
+struct Buffer {
+  float* data;
+  int size;
+};
+FLAT(of_a_buffer);
+void chooses_for_its_own_buffer(const Buffer& buffer) {
+  if (buffer.size % 4 == 0) return of_a_buffer<<<1, 128>>>(buffer.data, buffer.size / 4);
+  narrow<<<1, 128>>>(buffer.data, buffer.size, 0);
+}
+
+// A kernel that a variable picks, through a helper of the Ex form.
+
+template <class Kernel, class... Arguments>
+static void launch_by_config(Kernel kernel, Arguments... arguments) {
+  const cudaLaunchConfig_t config{dim3(8), dim3(128), 0, nullptr, nullptr, 0};
+  cudaLaunchKernelEx(&config, kernel, arguments...);
+}
+template <bool IsWide>
+__global__ void either_width(float* m, int pitch) {
+  float* row = m + size_t(blockIdx.x) * pitch;
+  if (IsWide) reinterpret_cast<float4*>(row)[threadIdx.x] = {};
+  if (!IsWide) row[threadIdx.x] = 0;
+}
+void picks_an_instance(float* m, int pitch) {
+  const bool fits = (reinterpret_cast<uintptr_t>(m) & 15) == 0 && pitch % 4 == 0;
+  auto kernel = fits ? either_width<true> : either_width<false>;
+  launch_by_config(kernel, m, pitch);
+}
+
+WIDE(in_early_passes);
+WIDE(in_the_last_pass);
+void changes_the_kernel_in_a_loop(float* m, int pitch) {
+  if (pitch % 4 != 0) return;
+  auto kernel = in_early_passes;
+  for (int pass = 0; pass < 3; ++pass) {
+    if (pass == 2) kernel = in_the_last_pass;
+    kernel<<<8, 128>>>(m, pitch / 4, pitch);
+  }
 }

@@ -145,3 +145,66 @@ void passes_two_billion(char* out) { fitting<<<40000, 256>>>(out, 50257); }
 
 ROWS(widened, int64_t);
 void passes_an_int(char* out, int rows, int cols) { widened<<<rows, 256>>>(out, cols); }
+
+// Sizes that only the launcher divides.
+
+#define PACKS(name)                                       \
+  static __global__ void name(float4* out, int packs) {   \
+    const int at = blockIdx.x * blockDim.x + threadIdx.x; \
+    if (at < packs) out[at] = {};                         \
+  }
+
+PACKS(rounded_down);  // expect: note dropped-tail
+void divides(float* out, int n) {
+  rounded_down<<<n / 1024 + 1, 256>>>(reinterpret_cast<float4*>(out), n / 4);
+}
+
+static __global__ void one_row_a_block(float* out) {
+  reinterpret_cast<float4*>(out)[blockIdx.x * blockDim.x + threadIdx.x] = {};  // expect: note dropped-tail
+}
+void divides_for_the_block(float* out, int rows, int cols) { one_row_a_block<<<rows, (cols >> 2)>>>(out); }
+
+PACKS(known_to_divide);
+void refuses_a_remainder(float* out, int rows, int cols) {
+  if (cols % 4 != 0) return;
+  known_to_divide<<<rows, 256>>>(reinterpret_cast<float4*>(out), rows * cols / 4);
+}
+
+PACKS(followed_by_the_rest);
+void divides_and_launches_the_rest(float* out, int n) {
+  followed_by_the_rest<<<n / 1024 + 1, 256>>>(reinterpret_cast<float4*>(out), n / 4);
+  singly<<<1, 32>>>(out + n / 4 * 4, n % 4);
+}
+
+PACKS(on_a_quarter);
+void takes_a_quarter(float4* out, int packs) { on_a_quarter<<<packs / 1024 + 1, 256>>>(out, packs / 4); }
+
+// Blocks that a loop doubles.
+
+#define SORT(name)                        \
+  static __global__ void name(int* out) { \
+    extern __shared__ int order[];        \
+    order[threadIdx.x] = 0;               \
+    __syncthreads();                      \
+    out[threadIdx.x] = order[0];          \
+  }
+template <class Size>
+static Size power_from(Size least) {
+  Size power = 1;
+  while (power < least) power *= 2;
+  return power;
+}
+bool is_supported(const int* out);
+
+SORT(for_the_unpadded);  // expect: note out-of-bounds
+void forgets_the_element_size(int* out, int n) {
+  if (is_supported(out)) for_the_unpadded<<<1, power_from(n), power_from(n)>>>(out);
+}
+
+SORT(for_a_warp);  // expect: note out-of-bounds
+void has_room_for_a_warp(int* out, unsigned n) { for_a_warp<<<1, power_from(n), 32 * sizeof(int)>>>(out); }
+
+SORT(for_the_padded);
+void has_room_for_all(int* out, int n) {
+  for_the_padded<<<1, power_from(n), power_from(n) * sizeof(int)>>>(out);
+}

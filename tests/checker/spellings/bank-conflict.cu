@@ -68,3 +68,11 @@ __global__ void sorting_network() {
 __global__ void own_and_strided(float* out) {
   out[threadIdx.x] = pool[threadIdx.x] + pool[2 * threadIdx.x];  // expect: note bank-conflict
 }
+
+// Two rows meet in blocks of 16 x 16 and of 32 x 8, but nothing says that the block is one of those.
+__global__ void padded_for_an_unknown_block(float* out) {
+  __shared__ float tile[17 * 16];
+  tile[17 * (threadIdx.x % 16) + threadIdx.x / 16 + threadIdx.y] = 1;
+  __syncthreads();
+  out[threadIdx.x] = tile[threadIdx.x];
+}

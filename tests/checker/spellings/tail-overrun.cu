@@ -209,3 +209,11 @@ __global__ void rest_in_a_loop(const float* in, float* out, size_t n) {
   if (n - first >= 8) return;
   for (size_t i = first; i < n; ++i) out[i] = in[i];
 }
+
+__global__ void pairs_along_y(float* out, int cols) {
+  const int col = 2 * (blockIdx.y * blockDim.y + threadIdx.y);
+  if (col >= cols) return;
+  out[blockIdx.x * cols + col] = 0;
+  __syncwarp();
+  out[blockIdx.x * cols + col + 1] = 1;  // expect: note tail-overrun
+}

@@ -117,3 +117,23 @@ __global__ void insists_on_its_block(float* m) {
   if (blockDim.x != 96 || blockDim.y != 2) __trap();
   m[threadIdx.x * 64 + threadIdx.y] = 0;  // expect: note uncoalesced
 }
+
+__global__ void pools_a_window(float* out, const float* image, int width, int size, int step) {
+  float sum = 0;
+#pragma unroll 1
+  for (int dx = 0; dx < size; ++dx) {
+    const int x = threadIdx.x * step + dx;
+    if (x < width) sum += image[blockIdx.x * width + x];
+  }
+  out[threadIdx.x] = sum;
+}
+
+__global__ void sums_a_chunk(float* out, const float* in, int n, int chunk) {
+  float sum = 0;
+#pragma unroll 1
+  for (int k = 0; k < chunk; ++k) {
+    const int at = threadIdx.x * chunk + k;
+    if (at < n) sum += in[at];  // expect: note uncoalesced
+  }
+  out[threadIdx.x] = sum;
+}

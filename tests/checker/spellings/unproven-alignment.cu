@@ -307,3 +307,12 @@ __global__ void tests_the_width_beside_a_pitch_in_bytes(uint8_t* image, int widt
     row[threadIdx.x] = v.x;
   }
 }
+
+// A pointer from memory is a pointer also where it is only ever chosen beside a parameter.
+__global__ void peels_either_of_two(float* sum, const float* const* table, const float* spare, int pass) {
+  const float* in = pass == 0 ? table[blockIdx.x] : spare + blockIdx.x * pass;
+  const size_t past = reinterpret_cast<size_t>(in) % 16;
+  const int head = past != 0 ? (16 - past) / 4 : 0;
+  const float4 v = reinterpret_cast<const float4*>(in + head)[threadIdx.x];
+  sum[threadIdx.x] = v.x + v.y + v.z + v.w + in[threadIdx.x];
+}
