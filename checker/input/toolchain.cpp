@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "input/host_build.h"
 #include "support/cache.h"
 #include "support/error.h"
 #include "support/files.h"
@@ -42,14 +43,14 @@ std::string find_tool(std::string_view name, const std::string& compiler) {
       name);
 }
 
-std::string run_tool(std::string_view tool, std::vector<std::string> arguments, std::string_view failure,
-                     const std::string& compiler, const std::string& directory = "") {
+ProcessResult run_tool(std::string_view tool, std::vector<std::string> arguments, std::string_view failure,
+                       const std::string& compiler, const std::string& directory = "") {
   arguments.insert(arguments.begin(), find_tool(tool, compiler));
   ProcessResult result = run_process(arguments, directory);
   if (result.status != 0)
     throw Error("{}; {} says:\n{}", failure, fs::path(tool).filename().string(),
                 trim(result.err + result.out));
-  return std::move(result.out);
+  return result;
 }
 
 void refuse_shell_syntax(const std::vector<std::string>& arguments) {
@@ -101,9 +102,7 @@ struct Compilation {
   std::string_view input_name;
   std::string input;
   std::string_view failure;
-  /// More arguments, for a run in this directory.
-  std::function<Words(const fs::path&)> in_scratch = [](const fs::path&) { return Words{}; };
-  /// The outputs, from that directory and the files that were read.
+  /// The outputs, from the directory that it ran in and the files that were read.
   std::function<Words(const fs::path&, const std::vector<fs::path>&)> collect = [](const fs::path& scratch,
                                                                                    const auto&) {
     if (!fs::exists(scratch / "output")) throw Error("nvcc wrote no output; check the flags after --");
@@ -111,19 +110,22 @@ struct Compilation {
   };
 };
 
+Words key_of(const Words& arguments, const std::string& input, const CompileOptions& options) {
+  Words key = identity_of(options.compiler, options.compiler);
+  key.insert(key.end(), arguments.begin(), arguments.end());
+  key.insert(key.end(), {fs::current_path() / options.directory, input});
+  return key;
+}
+
 Words run_compiler(const Compilation& job, const CompileOptions& options) {
   Words arguments = options.flags;
   arguments.insert(arguments.end(), job.phase.begin(), job.phase.end());
-  Words key = identity_of(options.compiler, options.compiler);
-  key.insert(key.end(), arguments.begin(), arguments.end());
-  key.insert(key.end(), {fs::current_path() / options.directory, job.input});
-  return cached(key, [&] {
+  return cached(key_of(arguments, job.input, options), [&] {
     const TemporaryDirectory scratch;
     write_file(scratch / job.input_name, job.input);
     const bool is_source = job.input_name.ends_with(".cu"), only_lists = job.phase[0] == "-M";
     const fs::path rule = scratch / (only_lists ? "output" : "rule");
     if (is_source && !only_lists) arguments.insert(arguments.end(), {"-MD", "-MF", rule});
-    std::ranges::copy(job.in_scratch(scratch.path()), std::back_inserter(arguments));
     arguments.insert(arguments.end(), {"-o", scratch / "output", scratch / job.input_name});
     if (!is_clang(options.compiler)) refuse_shell_syntax(arguments);
     run_tool(options.compiler, arguments, job.failure, options.compiler, options.directory);
@@ -163,6 +165,18 @@ std::string compile_to_ptx(const fs::path& source, std::string_view appendix, Wo
 // Formatters that do not know CUDA write `<< <`.
 bool has_a_launch(std::string_view text) {
   return contains(text, "<<<") || contains(text, "<< <") || contains(text, "cudaLaunch");
+}
+
+// nvcc's own -O is for the host alone, and would come after the -O0.
+Words without_host_optimisation(const Words& flags) {
+  Words kept;
+  for (const std::string& flag : flags) {
+    const bool is_a_value =
+        !kept.empty() && (kept.back() == "-Xptxas" || kept.back() == "-Xcicc" ||
+                          kept.back() == "-Xcompiler" || kept.back().ends_with("-options"));
+    if (is_a_value || flag.size() != 3 || !flag.starts_with("-O")) kept.push_back(flag);
+  }
+  return kept;
 }
 
 // ptxas refuses bytes outside ASCII, even in comments. Every line keeps its number.
@@ -211,30 +225,25 @@ bool may_launch(const fs::path& source, const CompileOptions& options) try {
 
 BothSides compile_both_sides(const fs::path& source, const CompileOptions& options) try {
   if (is_clang(options.compiler)) throw Error("it is compiled by clang");
-  // nvcc's own -O is for the host alone, and would come after the -O0.
-  CompileOptions unoptimised = options;
-  unoptimised.flags.clear();
-  for (const std::string& flag : options.flags) {
-    const bool is_a_value =
-        !unoptimised.flags.empty() &&
-        (unoptimised.flags.back() == "-Xptxas" || unoptimised.flags.back() == "-Xcicc" ||
-         unoptimised.flags.back().ends_with("-options") || unoptimised.flags.back() == "-Xcompiler");
-    if (is_a_value || flag.size() != 3 || !flag.starts_with("-O")) unoptimised.flags.push_back(flag);
-  }
-  Compilation job{
-      {"-c", "-lineinfo", "--keep"}, "input.cu", including(source), "its host code does not compile"};
+  Words arguments = without_host_optimisation(options.flags);
+  arguments.insert(arguments.end(), {"-dryrun", "-c", "-w", "-lineinfo", "--keep", "-Xcompiler",
+                                     "-O0,-S,-g0,-w,-fno-lto,-fno-sanitize=all"});
   if (const std::string& arch = options.virtual_arch; !arch.empty())
-    job.phase.push_back(fmt::format("-gencode=arch=compute{0},code=compute{0}", arch.substr(arch.find('_'))));
-  job.phase.insert(job.phase.end(), {"-Xcompiler", "-O0,-S,-g0,-w,-fno-lto,-fno-sanitize=all"});
-  job.in_scratch = [](const fs::path& scratch) {
-    return Words{"--keep-dir", scratch, "-Xcompiler",
-                 "-fdump-tree-ssa-lineno-asmname-blocks-uid=" + (scratch / "host").string()};
-  };
-  job.collect = [](const fs::path& scratch, const auto&) {
+    arguments.push_back(fmt::format("-gencode=arch=compute{0},code=compute{0}", arch.substr(arch.find('_'))));
+  Words outputs = cached(key_of(arguments, including(source), options), [&] {
+    const TemporaryDirectory scratch;
+    write_file(scratch / "input.cu", including(source));
+    arguments.insert(
+        arguments.end(),
+        {"-Xcompiler", "-fdump-tree-ssa-lineno-asmname-blocks-uid=" + (scratch / "host").string(),
+         "--keep-dir", scratch.path(), "-o", scratch / "output", scratch / "input.cu"});
+    refuse_shell_syntax(arguments);
+    const ProcessResult dry_run = run_tool(options.compiler, arguments, "its host code does not compile",
+                                           options.compiler, options.directory);
+    const std::vector<fs::path> files = build_both_sides(dry_run.err, scratch.path(), options.directory);
     if (!fs::exists(scratch / "host")) throw Error("its host compiler is not g++");
-    return Words{read_file(scratch / "input.ptx"), read_file(scratch / "host")};
-  };
-  Words outputs = run_compiler(job, unoptimised);
+    return Made{{read_file(scratch / "input.ptx"), read_file(scratch / "host")}, files};
+  });
   return {std::move(outputs[0]), std::move(outputs[1]), ""};
 } catch (const Error& error) {
   return {compile_source(source, options), "", error.what()};
@@ -280,14 +289,16 @@ std::string disassemble(std::string_view cubin, const std::string& compiler) {
     const TemporaryDirectory scratch;
     write_file(scratch / "input.cubin", cubin);
     return Made{{run_tool("nvdisasm", {"-c", "-gi", "-gp", scratch / "input.cubin"}, "cannot be disassembled",
-                          compiler)}};
+                          compiler)
+                     .out}};
   })[0];
 }
 
 std::string run_cuobjdump(std::vector<std::string> arguments, const fs::path& directory,
                           const std::string& compiler) {
   return run_tool("cuobjdump", std::move(arguments), "holds device code that cannot be read", compiler,
-                  directory);
+                  directory)
+      .out;
 }
 
 }  // namespace wideload::input

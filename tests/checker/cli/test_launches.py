@@ -66,6 +66,14 @@ class Launches(Case):
         self.assertEqual(causes(checked), NOTE)
         self.assertEqual([gap["question"] for gap in checked["summary"]["not_judged"]], ["launches"])
 
+    def test_host_code_that_pruning_breaks_is_read_whole(self):
+        """Only a conversion leads to Meters, so the operator is taken out."""
+        unnamed = "struct Meters { Meters(int) {} };\n"
+        unnamed += "enum class Unit { one };\ninline int operator+(Unit, Meters) { return 4; }\n"
+        unnamed += "void g(float* m) { wide<<<8, 32>>>(m, Unit::one + 1); }\n"
+        checked = report("check", self.write("converted.cu", "static " + KERNEL + unnamed))
+        self.assertEqual((causes(checked), checked["summary"]["launches"]), ([], 1))
+
     def test_a_launch_that_is_not_followed_keeps_the_contract(self):
         table = "static decltype(&wide) table[] = {wide};\n"
         table += "void f(float* m, int i) { table[i]<<<8, 32>>>(m, i); }\n"

@@ -10,6 +10,7 @@
 #include "host/launches.h"
 #include "input/cubin.h"
 #include "input/elf.h"
+#include "input/pruning/prune.h"
 #include "model/declared_types.h"
 #include "ptx/memory_operand.h"
 #include "ptx/parser.h"
@@ -46,6 +47,8 @@ inline bool feed(std::string_view reader, std::string_view bytes) try {
   } else if (reader == "host") {  // A unit's PTX, and then what g++ printed of its host code.
     const std::size_t cut = std::min(bytes.find("\n;; Function "), bytes.size());
     check_ptx(bytes.substr(0, cut), bytes.substr(cut));
+  } else if (reader == "source") {
+    input::pruned(bytes, "");
   } else if (reader == "sass") {
     const sass::Listing listing = sass::parse_listing(bytes);
     for (const auto& [name, function] : listing.functions) listing.accesses_of(name);
@@ -71,7 +74,7 @@ inline bool feed(std::string_view reader, std::string_view bytes) try {
     analysis::parse_launch(lines[0], {lines.begin() + 1, lines.end()});
   } else {
     throw std::invalid_argument(
-        "the readers are ptx, host, sass, cubin, archive, dwarf, baseline, signature and launch");
+        "the readers are ptx, host, source, sass, cubin, archive, dwarf, baseline, signature and launch");
   }
   return true;
 } catch (const Error&) {
