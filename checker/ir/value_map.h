@@ -19,7 +19,7 @@ class ValueMap {
 
   /// Returns false, and changes nothing, if the key is there.
   bool add(Value key, const Mapped& mapped) {
-    if (2 * count_ >= entries_.size()) grow();
+    if (4 * count_ >= 3 * entries_.size()) grow();
     Entry& entry = entries_[place_of(key)];
     if (entry.key == key) return false;
     entry = {key, mapped};
@@ -43,7 +43,7 @@ class ValueMap {
   }
 
   void grow() {
-    std::vector<Entry> old(std::max<std::size_t>(2 * entries_.size(), 32));
+    std::vector<Entry> old(std::max<std::size_t>(2 * entries_.size(), 16));
     old.swap(entries_);
     for (const Entry& entry : old) {
       if (entry.key != no_value) entries_[place_of(entry.key)] = entry;

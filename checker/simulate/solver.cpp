@@ -293,7 +293,9 @@ class Solver::Search {
       if ((outcome.where(literal.holds) & warp.present()) == 0 || !consider(*changed)) return false;
       return is_done() || (score_.cost < before.cost && score_.lanes >= std::min(before.lanes, aim_.lanes));
     };
-    for (const Knob& knob : knobs_of(literal.condition)) {
+    const auto [knobs, is_new] = knobs_.try_emplace(literal.condition);
+    if (is_new) knobs->second = knobs_of(literal.condition);
+    for (const Knob& knob : knobs->second) {
       for (const i64 setting : settings_to_try(from, knob, test, before.target)) {
         if (warps_.work > deadline_ || settles(turned(from, knob, setting))) return true;
       }
@@ -315,6 +317,7 @@ class Solver::Search {
   const Aim& aim_;
   const std::size_t deadline_;
   std::map<Literal, int> extra_weights_;
+  std::map<Value, std::vector<Knob>> knobs_;  // By test.
   std::optional<Scenario> best_;
   Score score_;
   int nodes_left_ = 0;
@@ -335,7 +338,9 @@ std::optional<Scenario> Solver::solve(const Aim& aim, const std::vector<Scenario
     return *start;
 
   const std::size_t before = warps_.work;
-  auto found = Search(warps_, aim, std::min(work_left_, work_for_one_search)).run(starts);
+  std::vector<Scenario> all = starts;
+  if (direct != starts[0]) all.push_back(direct);
+  auto found = Search(warps_, aim, std::min(work_left_, work_for_one_search)).run(all);
   work_left_ -= std::min(work_left_, warps_.work - before);
   return found;
 }

@@ -229,14 +229,13 @@ const std::vector<Intent::RaggedArm>& Intent::ragged_arms(const Access& wide, co
 }
 
 // The parameters in a condition such as `n % 4 == 0` or `(height * width) % 4 == 0`. None for another form.
-std::vector<Value> Intent::factors_of(const Access& access, const Requirement& condition) const {
+std::vector<Value> Intent::factors_of(const Requirement& condition) const {
   if (condition.remainder != 0 || condition.modulus > largest_vector) return {};
   const std::vector<std::string> names = condition.quantity.symbols();
   std::vector<Value> sizes;
   Expression product = Expression::constant(1);
-  for (const Value leaf : leaves_of(graph_, {access.address})) {
-    if (graph_[leaf].op != Op::parameter || graph_[leaf].has(from_pointer) || context_.assumed.contains(leaf))
-      continue;
+  for (const Value leaf : context_.parameters) {
+    if (graph_[leaf].has(from_pointer) || context_.assumed.contains(leaf)) continue;
     const Expression size = express(context_.program, leaf);
     if (std::ranges::count(names, size.name()) == 0) continue;
     sizes.push_back(leaf);
@@ -249,7 +248,7 @@ std::optional<Intent::Contradiction> Intent::contradiction(const Access& access,
                                                            const std::vector<Requirement>& conditions) {
   if (conditions.empty() || narrower_arms(access).empty()) return std::nullopt;
   for (const Requirement& condition : conditions) {
-    const std::vector<Value> sizes = factors_of(access, condition);
+    const std::vector<Value> sizes = factors_of(condition);
     if (sizes.empty()) continue;
     for (const RaggedArm& arm : ragged_arms(access, sizes, static_cast<int>(condition.modulus))) {
       WitnessSearch search(context_, access);

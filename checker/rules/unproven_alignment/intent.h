@@ -66,7 +66,7 @@ class Intent {
   const std::vector<Arm>& narrower_arms(const Access& wide);
   bool may_run(const Arm& arm, const Inputs& inputs);
   const std::vector<RaggedArm>& ragged_arms(const Access& wide, const std::vector<Value>& sizes, int modulus);
-  std::vector<Value> factors_of(const Access& access, const Requirement& condition) const;
+  std::vector<Value> factors_of(const Requirement& condition) const;
 
   Context& context_;
   Graph& graph_;
