@@ -57,7 +57,9 @@ class Performance {
     if (contains(signature_, "::~")) return nothing();
     if (const auto result = divisor_in_common()) return result;
     if (const auto result = perform_on_tensors(reader_, call_, signature_, state_)) return result;
-    if (function == nullptr || is_of_a_container() || is_about_tensors(signature_)) return leave_unread();
+    const bool asks_the_card = signature_.starts_with("cudaOccupancy");
+    if (function == nullptr || asks_the_card || is_of_a_container() || is_about_tensors(signature_))
+      return leave_unread();
     return try_to_inline(*function);
   }
 
@@ -98,6 +100,7 @@ class Performance {
     launch.shared_bytes = values_.number(values_.part(configuration, "dynamicSmemBytes"), size);
     launch.arguments = std::move(arguments);
     launch.iterations = reader_.iterations;
+    launch.lent = reader_.lent;
     reader_.launches.followed.push_back(std::move(launch));
   }
 
@@ -301,6 +304,8 @@ class Performance {
       inputs.push_back(is_address ? pointee(passed) : passed);
       if (starts_with_any(signature_, {"cudaFunc", "cudaOccupancy"}) && !is_address) continue;
       reader_.let_go(inputs.back());
+      if (written[index] && is_address && source == Source::opaque)
+        reader_.lent.insert(reader_.graph[passed].known.origin.root);
       if (written[index])
         memory_.forget_reachable(state_.contents, passed, source == Source::opaque ? source : Source::setting,
                                  name);

@@ -27,6 +27,7 @@ void start_from(Reader& reader, const Function& function, Source source) {
   reader.line = nullptr;
   reader.stack.clear();
   reader.iterations.clear();
+  reader.lent.clear();
   reader.memory.written.clear();
   reader.last_step = std::min(reader.steps + max_steps_of_a_launcher, max_steps_of_a_unit);
   std::vector<Value> arguments;

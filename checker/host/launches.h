@@ -23,6 +23,7 @@ struct Launch {
   Value shared_bytes = no_value;
   std::vector<Value> arguments{};
   std::vector<Value> iterations{};  ///< Of the loops that it stands in.
+  std::set<Value> lent{};  ///< Callers' pointers that a function which was not read may have written through.
 };
 
 /// A call of a function that was not read, which may do a kernel's work in its place.

@@ -60,6 +60,7 @@ struct Reader {
   std::vector<const Function*> stack{};
   const Statement* line = nullptr;  ///< The innermost of the user's statements that is being walked.
   std::vector<Value> iterations{};
+  std::set<Value> lent{};                 ///< For the launches to come.
   std::int64_t steps = 0, last_step = 0;  ///< The statements walked so far, and where the budget ends.
 
   std::set<const Function*> walked{}, too_long{};

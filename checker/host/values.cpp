@@ -287,6 +287,15 @@ const Leaf& Values::about(Value leaf) const {
   return found == leaves_.end() ? opaque : found->second;
 }
 
+bool Values::lies_behind(Value leaf, Value pointer) const {
+  Value owner = about(leaf).owner;
+  while (owner != no_value && owner != pointer) {
+    const auto whole = wholes_.find(owner);
+    owner = whole != wholes_.end() ? whole->second.owner : about(owner).owner;
+  }
+  return owner != no_value;
+}
+
 std::vector<Value> Values::leaves_in(const std::vector<Value>& values) const {
   std::vector<Value> leaves, pending = values;
   std::unordered_set<Value> seen;

@@ -86,6 +86,8 @@ class Values {
 
   /// Any node that is no parameter counts as opaque.
   const Leaf& about(Value leaf) const;
+  /// Whether a leaf was read from what a pointer points to, at any depth.
+  bool lies_behind(Value leaf, Value pointer) const;
   std::vector<Value> leaves_in(const std::vector<Value>& values) const;
 
   /// `value` with the nodes in `replaced` replaced. All that was rebuilt is added there.

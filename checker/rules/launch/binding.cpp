@@ -164,7 +164,9 @@ std::vector<Value> Binding::sources_of(const Access& access, std::vector<Value> 
 bool Binding::may_hide_a_test(const std::vector<Value>& leaves) const {
   return std::ranges::any_of(leaves, [&](Value leaf) {
     const Source source = host_.source_of(leaf);
-    if (source != Source::iteration) return source == Source::opaque;
+    const auto leads_to_it = [&](Value pointer) { return host_.values.lies_behind(leaf, pointer); };
+    if (source != Source::iteration)
+      return source == Source::opaque || std::ranges::any_of(launch.lent, leads_to_it);
     // Only a test on the way says that the loop has such an iteration.
     return std::ranges::count(launch.iterations, leaf) == 0 ||
            std::ranges::count(host_.leaves_in({launch.guard}), leaf) == 0;

@@ -40,7 +40,7 @@ class Binding {
 
   /// Whether they all are a caller's to choose, or fixed.
   bool are_known(const std::vector<Value>& leaves) const;
-  /// Whether one may be the outcome of a test that was not read.
+  /// Whether one may be the outcome of a test that was not read, or have been set by such code.
   bool may_hide_a_test(const std::vector<Value>& leaves) const;
 
   bool proves(const Requirement& requirement, Value guard, Pointers pointers);

@@ -49,10 +49,14 @@ class ExtentJudge {
     std::erase_if(used, [&](Value leaf) {
       return host_.graph[leaf].has(from_pointer) && host_.source_of(leaf) != host::Source::opaque;
     });
+    const bool is_dynamic = extent && extent->array == Breach::Array::dynamic_shared;
+    // With no dynamic shared memory at all, it does not matter which block the card's properties pick.
+    if (is_dynamic && host_.graph[extent->bytes].is(0))
+      std::erase_if(used, [&](Value leaf) { return only_sets_the_shape(leaf); });
     if (!binding_.are_known({used.begin(), used.end()})) return false;
     // A function that was not read may rule out the inputs that fail. Few of them test shared memory's size.
     may_be_ruled_out_ = binding_.may_hide_a_test(host_.leaves_in({guard}));
-    if (may_be_ruled_out_ && (!extent || extent->array != Breach::Array::dynamic_shared)) return false;
+    if (may_be_ruled_out_ && !is_dynamic) return false;
     runs_ = host_.graph.both(binding_.launch.guard, binding_.is_valid());
     std::ranges::copy_if(used, std::back_inserter(inputs_),
                          [&](Value leaf) { return host_.source_of(leaf) == host::Source::input; });
@@ -83,6 +87,14 @@ class ExtentJudge {
     const Value bytes = host_.values.about(allocation).bytes;
     if (bytes == no_value) return std::nullopt;
     return Extent{bytes, host_.graph.binary(Op::sub, pointer, allocation), Breach::Array::allocation};
+  }
+
+  bool only_sets_the_shape(Value leaf) {
+    const auto is_passed = [&](Value parameter) {
+      return std::ranges::count(host_.leaves_in({binding_.argument(parameter)}), leaf) != 0;
+    };
+    return host_.source_of(leaf) != host::Source::input &&
+           std::ranges::none_of(context_.parameters, is_passed);
   }
 
   // No product of smaller numbers passes 31 bits, unless it has three factors.

@@ -49,29 +49,23 @@ Sizes sizes_in(const Host& host, std::vector<Value> pending, int lanes) {
 }
 
 // Whether the launcher does anything else about the remainder of these sizes, or with the array.
-bool sees_to_the_rest(Host& host, const host::Launch& launch, const std::vector<Value>& sizes, Value array) {
-  const auto is_about_them = [&](const std::vector<Value>& values) {
-    const std::vector<Value> leaves = host.leaves_in(values);
+bool sees_to_the_rest(Host& host, const host::Launch& launch, const std::vector<Value>& sizes, Value array,
+                      int lanes) {
+  const auto has_a_size = [&](const auto& leaves) {
     return std::ranges::find_first_of(leaves, sizes) != leaves.end();
   };
-  const auto may_take_it_on = [&](const host::Launch& other) {
-    const auto takes_a_remainder = [&](Value passed) {
-      return host.graph[passed].known.origin.root == array && passed != array && is_about_them({passed});
-    };
-    const auto is_a_size = [&](Value passed) {
-      return is_a_product_of_inputs(host, passed) && is_about_them({passed});
-    };
-    const bool has_the_array = std::ranges::count(host.leaves_in(other.arguments), array) != 0;
-    return other.launcher == launch.launcher && other.site != launch.site && has_the_array &&
-           (is_about_them(host.remainder_tests_in(other.guard)) ||
-            std::ranges::any_of(other.arguments, takes_a_remainder) ||
-            std::ranges::any_of(other.arguments, is_a_size));
+  const auto takes_it_on = [&](const host::Launch& other) {
+    if (other.launcher != launch.launcher || other.kernel == launch.kernel ||
+        std::ranges::count(host.leaves_in(other.arguments), array) == 0)
+      return false;
+    return has_a_size(sizes_in(host, other.arguments, lanes).undivided) ||
+           has_a_size(host.leaves_in(host.remainder_tests_in(other.guard)));
   };
   const auto hands_it_off = [&](const host::Handoff& call) {
     return call.launcher == launch.launcher && std::ranges::count(call.pointers, array) != 0;
   };
-  return is_about_them(host.remainder_tests_in(launch.guard)) ||
-         std::ranges::any_of(host.launches.followed, may_take_it_on) ||
+  return has_a_size(host.leaves_in(host.remainder_tests_in(launch.guard))) ||
+         std::ranges::any_of(host.launches.followed, takes_it_on) ||
          std::ranges::any_of(host.launches.handoffs, hands_it_off);
 }
 
@@ -96,7 +90,7 @@ std::optional<Requirement> need_of(Host& host, Binding& binding, Context& contex
     const std::vector<Value> factors = host.leaves_in({size});
     const auto is_told = [&](Value factor) { return told.contains(factor); };
     if (std::ranges::includes(counts, factors) && !std::ranges::all_of(factors, is_told) &&
-        !sees_to_the_rest(host, binding.launch, factors, array) &&
+        !sees_to_the_rest(host, binding.launch, factors, array, lanes) &&
         host.solve(host.graph.both(binding.launch.guard,
                                    host.values.truth(host.graph.binary_with(Op::bit_and, size, lanes - 1))),
                    {}))

@@ -255,9 +255,12 @@ class BoundsJudge {
     });
   }
 
-  // No caller chooses what the kernel read from its own memory, or rounded from a float.
+  // No caller chooses what the kernel read from its own memory, or from the table itself, or rounded from a
+  // float.
   bool is_made_up(Value leaf) const {
-    return graph_[leaf].op == Op::unknown || graph_[leaf].has(from_own_memory);
+    const Node& node = graph_[leaf];
+    return node.op == Op::unknown || node.has(from_own_memory) ||
+           (node.op == Op::load && graph_[node.a].known.origin.root == root_);
   }
 
   bool is_near(const Range& range) const {
@@ -329,6 +332,12 @@ class BoundsJudge {
     // A clamp in the address says nothing of a size that also picks the threads.
     if (!in_address.empty() && is_picked_by_an_input(graph_, access_)) return false;
 
+    // The odd iterations that the compiler splits off an unrolled loop are few, but by no test of the
+    // author's.
+    if (in_address.empty() && access_.loop >= 0 &&
+        graph_[graph_.loops[access_.loop].continues].has(from_congruence))
+      return false;
+
     const int threads = has_free_shape() ? stray.thread() + 1 : 0;
     const Range tested = offsets({threads});
     if (tested.high >= largest_limit * bytes_ * warp_size || tested.high <= inside().high) return false;
@@ -374,6 +383,7 @@ class BoundsJudge {
     } else if (cause == Cause::nothing && std::ranges::any_of(leaves, is_fixed)) {
       cause = Cause::assumption;
     }
+    if (cause == Cause::free_input && graph_[access_.address].has(from_own_memory)) return not_judged();
     kernel_.facts.overruns.push_back(
         {index_, cause, array_bytes_, stray.scenario.shape.volume(),
          describe_witness(program_, access_, context_.warps[stray.scenario], stray.lane, leaves)});

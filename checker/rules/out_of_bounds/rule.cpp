@@ -33,6 +33,9 @@ Finding finding_for(const KernelFacts& kernel, const Overrun& overrun,
     case Overrun::Cause::free_input:
       finding.fix =
           "test the index, or refuse inputs that do not fit; or state what callers pass with --assume";
+      // Every kernel that looks up a table of the program's leaves the same to its callers.
+      finding.spans_kernels = access.object_space == Space::constant || access.object_space == Space::global;
+      if (finding.spans_kernels) finding.cause = access.object;
       break;
     case Overrun::Cause::tested_input:
       finding.evidence.emplace_back("the kernel's own test admits that value");

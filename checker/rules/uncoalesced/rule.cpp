@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "rules/phrases.h"
 #include "rules/rules.h"
 
@@ -25,12 +27,19 @@ bool is_wasteful(const Pattern& pattern) {
          !is_small_record && !pattern.stride_may_be_one && !pattern.is_fallback;
 }
 
+// cuRAND lays these out, and its manual has each thread load its own.
+bool is_a_random_state(const KernelFacts& kernel, const AccessFacts& access) {
+  return std::ranges::any_of(kernel.parameters, [&](const analysis::Parameter& parameter) {
+    return parameter.name == access.object && parameter.type.starts_with("curandState");
+  });
+}
+
 }  // namespace
 
 Findings uncoalesced(const KernelFacts& kernel) {
   Findings findings;
   for (const AccessFacts& access : kernel.accesses) {
-    if (!access.pattern || !is_wasteful(*access.pattern)) continue;
+    if (!access.pattern || !is_wasteful(*access.pattern) || is_a_random_state(kernel, access)) continue;
     const Pattern& pattern = *access.pattern;
     const bool is_record = pattern.stride > 0 && pattern.record_bytes_used == pattern.stride;
     Finding finding{

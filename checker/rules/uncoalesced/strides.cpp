@@ -31,26 +31,25 @@ bool has_an_inner_index(const Graph& graph, const Polynomial& address) {
 bool is_the_step_of_a_window(Context& context, const Access& access) {
   const Graph& graph = context.graph;
   const Polynomial& address = context.expansion.of(access.address);
-  for (const Literal& test : literals_of(graph, access.guard, from_thread)) {
-    if (!is_ordering(graph[test.condition].op)) continue;
+  const auto is_scaled = [&](const Term& term, int index) {
+    const auto is_chosen = [&](Value atom) {
+      return graph[atom].has(from_parameter) && !graph[atom].has(from_position);
+    };
+    return (ingredients_of(graph, term.monomial) & index) != 0 &&
+           std::ranges::any_of(term.monomial.atoms(), is_chosen);
+  };
+  return std::ranges::any_of(literals_of(graph, access.guard, from_thread), [&](const Literal& test) {
+    if (!is_ordering(graph[test.condition].op)) return false;
     const Polynomial slack = context.expansion.slack_of(test);
     const auto is_a_step = [&](const Term& term) {
-      const auto is_chosen = [&](Value atom) {
-        return graph[atom].has(from_parameter) && !graph[atom].has(from_position);
-      };
-      return (ingredients_of(graph, term.monomial) & from_thread) != 0 &&
-             address.coefficient_of(term.monomial) != 0 &&
-             std::ranges::any_of(term.monomial.atoms(), is_chosen);
+      return is_scaled(term, from_thread) && address.coefficient_of(term.monomial) != 0;
     };
     // Where the whole index is tested, as in `i * chunk + k < n`, the array has no rows.
-    const auto is_of_a_row = [&](const Term& term) {
-      return (ingredients_of(graph, term.monomial) & from_position) != 0 &&
-             slack.coefficient_of(term.monomial) == 0;
+    const auto is_a_row = [&](const Term& term) {
+      return is_scaled(term, from_position) && slack.coefficient_of(term.monomial) == 0;
     };
-    if (std::ranges::any_of(slack.terms(), is_a_step) && std::ranges::any_of(address.terms(), is_of_a_row))
-      return true;
-  }
-  return false;
+    return std::ranges::any_of(slack.terms(), is_a_step) && std::ranges::any_of(address.terms(), is_a_row);
+  });
 }
 
 }  // namespace

@@ -33,6 +33,20 @@ void launch(float* p) { wide<<<1, 1>>>(p + 1); }  // wideload: ignore(unproven-a
 
 
 class Report(Case):
+    def test_one_table_and_one_habit_are_one_finding_each_for_all_kernels(self):
+        source = "__constant__ float gains[8];\n"
+        for n in range(3):
+            source += (
+                f"__global__ void pick{n}(float* out, int level) {{ out[threadIdx.x] = gains[level]; }}\n"
+            )
+            source += f"__global__ void fill{n}(float* out, size_t n) {{\n"
+            source += "  int i = blockIdx.x * blockDim.x + threadIdx.x;\n  if (i < n) out[i] = 0;\n}\n"
+        findings = report("check", self.write("habits.cu", source))["findings"]
+        self.assertEqual(
+            [(finding["rule"], len(finding["other_lines"])) for finding in findings],
+            [("out-of-bounds", 2), ("index-overflow", 2)],
+        )
+
     def test_faults_come_first_and_then_the_dearest(self):
         findings = report("check", self.write("ranked.cu", SOURCE))["findings"]
         self.assertEqual([finding["line"] for finding in findings], [11, 10, 8, 2])

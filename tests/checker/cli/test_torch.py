@@ -25,7 +25,8 @@ raise SystemExit("the script went on")
 class Torch(Case):
     def test_setup_py_with_real_headers(self):
         checked = report("check", "-p", TESTS / "data/extension/setup.py")
-        (finding,) = checked["findings"]
+        finding, slices = checked["findings"]
+        self.assertIn("a slice of an array passes it", slices["evidence"][-1])
         self.assertEqual((finding["severity"], finding["kernel"][:12]), ("warning", "void wide<1>"))
         self.assertIn("add x.stride(0) % 4 == 0 to the test", finding["fix"])
         self.assertEqual(checked["summary"]["launches"], 3)

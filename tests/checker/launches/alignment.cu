@@ -415,3 +415,23 @@ void changes_the_kernel_in_a_loop(float* m, int pitch) {
     kernel<<<8, 128>>>(m, pitch / 4, pitch);
   }
 }
+
+// Another unit sets the fields of a caller's object.
+
+struct Image {
+  void create(int cols);
+  int cols() const;
+  float* data;
+  int step;
+};
+FLAT(of_a_created_row);
+void creates_its_output(Image& image, int cols) {
+  image.create(4 * cols);
+  of_a_created_row<<<1, 128>>>(image.data + image.step, 128);
+}
+
+FLAT(of_a_given_row);  // expect: warning unproven-alignment
+void only_asks(Image& image) {
+  std::printf("%d", image.cols());
+  of_a_given_row<<<1, 128>>>(image.data + image.step, 128);
+}

@@ -208,3 +208,29 @@ SORT(for_the_padded);
 void has_room_for_all(int* out, int n) {
   for_the_padded<<<1, power_from(n), power_from(n) * sizeof(int)>>>(out);
 }
+
+SORT(of_a_picked_block);  // expect: error out-of-bounds
+void leaves_out_the_third_argument(int* out) {
+  int blocks = 0, threads = 0;
+  cudaOccupancyMaxPotentialBlockSize(&blocks, &threads, of_a_picked_block);
+  of_a_picked_block<<<blocks, threads>>>(out);
+}
+
+PACKS(before_one_more);
+void divides_and_launches_the_last(float* out, int n) {
+  before_one_more<<<n / 1024 + 1, 256>>>(reinterpret_cast<float4*>(out), n / 4);
+  if ((n & 3) != 0) singly<<<n / 256 + 1, 256>>>(out, n);
+}
+
+// The compiler unrolls this loop, and bounds the part that it splits off.
+static __global__ void copies_labels(int* out, const int* labels, const int* sizes, const int* times,
+                                     const int* repeats) {
+  __shared__ int held[32];
+  const int size = sizes[blockIdx.x];
+  if (size + repeats[blockIdx.x] > times[blockIdx.x]) return;
+#pragma unroll
+  for (int i = threadIdx.x; i < 2 * size + 1; i += 32) held[i] = labels[i];  // expect: note out-of-bounds
+  __syncthreads();
+  out[threadIdx.x] = held[0];
+}
+void launches_a_warp(int* out, const int* in) { copies_labels<<<8, 32>>>(out, in, in, in, in); }

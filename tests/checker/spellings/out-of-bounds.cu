@@ -322,3 +322,12 @@ __global__ void index_of_its_own(const float* in, float* out) {
   kept[at] = in[gid()];
   publish(out, kept);
 }
+
+struct Filters {
+  int count;
+  float weights[16];
+};
+__constant__ Filters filters;
+__global__ void reads_a_table_to_its_own_count(float* out) {
+  for (int at = 0; at < filters.count; ++at) out[at * blockDim.x + threadIdx.x] = filters.weights[at];
+}

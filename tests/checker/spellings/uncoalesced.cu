@@ -137,3 +137,8 @@ __global__ void sums_a_chunk(float* out, const float* in, int n, int chunk) {
   }
   out[threadIdx.x] = sum;
 }
+
+struct curandStateXORWOW {
+  unsigned words[12];
+};
+__global__ void advances_its_generator(curandStateXORWOW* states) { ++states[threadIdx.x].words[0]; }
