@@ -36,23 +36,25 @@ class DeclarationReader {
     found_.end = std::min(at_, tokens_.size());
     found_.is_qualified = !owner_.empty() && !says("using");
     if (found_.is_qualified) found_.classes.push_back(owner_);
-    const bool is_an_instantiation = says("template") && !is_a_template_ && !says("extern");
-    found_.is_needed |= is_an_instantiation || (found_.names.empty() && !says("operator"));
+    found_.is_needed |= is_an_instantiation() || (found_.names.empty() && !says("operator"));
     if (says("using") && says("namespace")) found_.names.clear();
     return found_;
   }
 
+  bool is_an_instantiation() const { return says("template") && !is_a_template_ && !says("extern"); }
+
   // Once it is read: adds the methods of a class, and of the classes in it.
   void add_methods(std::vector<Declaration>& all) const {
-    for (std::size_t at = class_body_ + 1; class_body_ != 0 && at < found_.end && tokens_[at] != "}";) {
-      if (is_among(tokens_[at], {"public", "protected", "private", ":", ";"})) {
+    for (std::size_t at = class_body_ + 1; class_body_ != 0 && at < found_.end && token_at(at) != "}";) {
+      if (is_among(token_at(at), {"public", "protected", "private", ":", ";"})) {
         ++at;
         continue;
       }
       DeclarationReader reader(tokens_, at);
       reader.is_generic_ = is_generic_;
       const Declaration member = reader.read();
-      if (reader.is_a_function_ && member.end < found_.end) {
+      if (member.end >= found_.end) return;
+      if (reader.is_a_function_) {
         Declaration& method = all.emplace_back(Declaration{
             .begin = member.begin, .end = member.end, .body = member.body, .body_start = member.body_start});
         // The others are called without their names.
@@ -66,9 +68,9 @@ class DeclarationReader {
   }
 
  private:
-  std::string_view token(std::size_t ahead = 0) const {
-    return at_ + ahead < tokens_.size() ? tokens_[at_ + ahead] : ";";
-  }
+  // Code that is cut short ends in as many `;` as are asked for.
+  std::string_view token_at(std::size_t at) const { return at < tokens_.size() ? tokens_[at] : ";"; }
+  std::string_view token(std::size_t ahead = 0) const { return token_at(at_ + ahead); }
   bool says(std::string_view word) const { return std::ranges::count(words_, word) != 0; }
   bool has_attribute(std::string_view name) const { return std::ranges::count(attributes_, name) != 0; }
   void skip() { at_ = past_group(tokens_, at_); }
@@ -78,17 +80,17 @@ class DeclarationReader {
   Tokens types_in(std::size_t opening, std::size_t end) const {
     Tokens types;
     for (std::size_t at = opening + 1; at + 1 < end;) {
-      const std::string_view first = tokens_[at];
-      at = std::max(tokens_[at + 1] == "<" ? past_arguments(tokens_, at + 1) : past_group(tokens_, at),
+      const std::string_view first = token_at(at);
+      at = std::max(token_at(at + 1) == "<" ? past_arguments(tokens_, at + 1) : past_group(tokens_, at),
                     at + 1);
-      if (is_name(first) && at < end && tokens_[at] != "::") types.push_back(first);
+      if (is_name(first) && at < end && token_at(at) != "::") types.push_back(first);
     }
     return types;
   }
 
   void read_name() {
     const std::string_view name = token();
-    const bool is_qualified = at_ > found_.begin && is_among(tokens_[at_ - 1], {"::", "~"});
+    const bool is_qualified = at_ > found_.begin && is_among(token_at(at_ - 1), {"::", "~"});
     owner_ = is_qualified ? scope_ : "";
     words_.push_back(name);
     arguments_.clear();
@@ -110,14 +112,15 @@ class DeclarationReader {
       if (takes_an_operand(token()) && token(1) == "(") {
         const std::size_t opening = ++at_;
         skip();
-        if (tokens_[opening - 1] == "__attribute__")
-          attributes_.insert(attributes_.end(), &tokens_[opening], &tokens_[at_ - 1]);
-        if (tokens_[opening - 1] == "requires" && token() == "{") skip();
+        if (token_at(opening - 1) == "__attribute__")
+          for (std::size_t at = opening; at < at_; ++at) attributes_.push_back(token_at(at));
+        if (token_at(opening - 1) == "requires" && token() == "{") skip();
       } else if (token() == "requires" && token(1) == "{") {
         at_ = past_group(tokens_, at_ + 1);
       } else if (is_name(token()) && token() != "final") {
         read_name();
       } else {
+        has_a_star_ |= token() == "*";
         skip();
       }
     }
@@ -153,8 +156,8 @@ class DeclarationReader {
     if (!says("enum")) class_body_ = opening;
     skip();
     for (std::size_t at = opening; !found_.is_a_class && at + 1 < at_; ++at) {
-      if (is_among(tokens_[at], {"{", ","}) && is_name(tokens_[at + 1]))
-        found_.names.push_back(tokens_[at + 1]);
+      if (is_among(token_at(at), {"{", ","}) && is_name(token_at(at + 1)))
+        found_.names.push_back(token_at(at + 1));
     }
     for (; token() != ";"; skip()) {
       if (!is_name(token()) || takes_an_operand(token())) continue;
@@ -174,11 +177,11 @@ class DeclarationReader {
       // The braces of `requires (T a) { a + a; }` are no body.
       if (token() == "requires" && (token(1) == "{" || token(1) == "(")) {
         ++at_;
-        if (token() == "(" && tokens_[start - 1] == "requires") skip();
+        if (token() == "(" && token_at(start - 1) == "requires") skip();
       }
       skip();
       // Nor are those of `: size{0}, data{} {`.
-      if (tokens_[start] == "{" && !is_among(token(), {",", "{", "catch", "."}))
+      if (token_at(start) == "{" && !is_among(token(), {",", "{", "catch", "."}))
         return initializers.value_or(start);
     }
     skip_past_semicolon();
@@ -187,7 +190,7 @@ class DeclarationReader {
 
   void read_function() {
     if (says("static_assert")) {
-      found_.names = {"static_assert, which nothing names"};
+      found_.names = {"a name that nothing mentions"};
       return skip_past_semicolon();
     }
     // `void (*name)(int)`
@@ -198,13 +201,13 @@ class DeclarationReader {
       return;
     }
     take_the_name();
-    is_a_function_ = !says("typedef") && !says("using") && tokens_[past_group(tokens_, at_) - 1] == ")";
+    is_a_function_ = !says("typedef") && !says("using") && token_at(past_group(tokens_, at_) - 1) == ")";
     const std::size_t opening = at_;
     skip();
     if (says("operator") && owner_.empty()) found_.classes = types_in(opening, at_);
     // `typedef int (name)(int)`, and `Logger logger("name");`
-    found_.is_needed = token() == "(" || (!is_name(tokens_[opening + 1]) &&
-                                          !is_among(tokens_[opening + 1], {")", "::", "[", "."}));
+    found_.is_needed = token() == "(" || (!is_name(token_at(opening + 1)) &&
+                                          !is_among(token_at(opening + 1), {")", "::", "[", "."}));
     const auto body = skip_past_the_body();
     if (!body) return;
     const bool is_essential = is_generic_ || has_attribute("always_inline") ||
@@ -228,10 +231,7 @@ class DeclarationReader {
     const bool makes_nothing = is_a_type || is_a_template_ || says("typedef") || says("using") ||
                                says("extern") || says("constexpr") || says("namespace");
     const std::size_t value = at_;
-    const bool is_private =
-        says("static") ||
-        (says("const") &&
-         std::count(&tokens_[found_.begin], &tokens_[found_.begin] + (value - found_.begin), "*") == 0);
+    const bool is_private = says("static") || (says("const") && !has_a_star_);
     while (!is_among(token(), {";", "="})) {
       found_.is_needed |= token() == ",";
       skip();
@@ -244,10 +244,10 @@ class DeclarationReader {
   bool may_run_code(std::size_t start) const {
     int calls = 0;
     for (std::size_t at = start; at + 1 < std::min(at_, tokens_.size()); ++at) {
-      const bool is_called =
-          tokens_[at + 1] == "(" && (tokens_[at] == ">" || (is_name(tokens_[at]) && tokens_[at] != "sizeof"));
-      calls += is_called || (tokens_[at] == "]" && is_among(tokens_[at + 1], {"(", "{"}));
-      calls -= is_among(tokens_[at], {"static_cast", "reinterpret_cast"});
+      const bool is_called = token_at(at + 1) == "(" &&
+                             (token_at(at) == ">" || (is_name(token_at(at)) && token_at(at) != "sizeof"));
+      calls += is_called || (token_at(at) == "]" && is_among(token_at(at + 1), {"(", "{"}));
+      calls -= is_among(token_at(at), {"static_cast", "reinterpret_cast"});
     }
     return calls != 0;
   }
@@ -260,7 +260,7 @@ class DeclarationReader {
   std::string_view owner_, scope_;  // What qualifies the last name, and what will qualify the next.
   std::string_view class_name_;
   std::size_t class_body_ = 0;
-  bool is_a_function_ = false, is_a_template_ = false, is_generic_ = false;
+  bool has_a_star_ = false, is_a_function_ = false, is_a_template_ = false, is_generic_ = false;
 };
 
 // The namespaces and the blocks of `extern "C"` that are open.
@@ -303,6 +303,7 @@ class Scopes {
 
 std::vector<Declaration> declarations_in(const Tokens& tokens) {
   std::vector<Declaration> declarations;
+  std::set<std::string_view> instantiated;
   Scopes scopes(tokens);
   for (std::size_t at = 0; at < tokens.size();) {
     if (const std::size_t next = scopes.pass(at); next != at) {
@@ -315,6 +316,13 @@ std::vector<Declaration> declarations_in(const Tokens& tokens) {
     reader.add_methods(declarations);
     declarations[index].methods = declarations.size() - index - 1;
     declarations[index].namespaces = scopes.names;
+    if (reader.is_an_instantiation())
+      instantiated.insert(declarations[index].names.begin(), declarations[index].names.end());
+  }
+  // `template class Layer<float>;` makes every method, and other units may call them.
+  for (auto type = declarations.begin(); type != declarations.end(); ++type) {
+    if (type->names.empty() || !instantiated.contains(type->names[0])) continue;
+    std::for_each_n(type + 1, type->methods, [](Declaration& method) { method.names.clear(); });
   }
   return declarations;
 }

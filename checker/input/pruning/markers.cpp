@@ -11,8 +11,7 @@ std::vector<Marker> markers_in(std::string_view source) {
     if (opening == line.npos) continue;
     const std::size_t closing = line.rfind('"');
     const std::string_view flags = line.substr(closing);
-    Marker& marker =
-        markers.emplace_back(Marker{line.data(), "", contains(flags, "1"), contains(flags, "3")});
+    Marker& marker = markers.emplace_back(Marker{line, "", contains(flags, "1"), contains(flags, "3")});
     for (std::size_t at = opening + 1; at < closing; ++at) marker.file += line[at += line[at] == '\\'];
   }
   return markers;

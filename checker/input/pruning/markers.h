@@ -8,7 +8,7 @@
 namespace wideload::input {
 
 struct Marker {
-  const char* place;  ///< In the text.
+  std::string_view line;
   std::string file;
   bool is_entered = false;  ///< By an `#include`. Any other may be a name that `#line` made up.
   bool is_of_the_system = false;

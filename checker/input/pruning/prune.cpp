@@ -39,7 +39,7 @@ class UnreadBodies {
     const std::vector<Marker> markers = markers_in(source);
     auto token = tokens.begin();
     for (auto marker = markers.begin(); marker != markers.end(); ++marker) {
-      const char* end = marker + 1 == markers.end() ? source.data() + source.size() : marker[1].place;
+      const char* end = marker + 1 == markers.end() ? source.data() + source.size() : marker[1].line.data();
       const bool is_in_pytorch = is_pytorchs(marker->file);
       for (; token != tokens.end() && token->data() < end; ++token) {
         is_pytorchs_[token - tokens.begin()] = is_in_pytorch;

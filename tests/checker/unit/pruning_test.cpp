@@ -42,6 +42,20 @@ TEST(Pruning, KeepsTheMethodsThatAreNamedOrCalledWithoutAName) {
     int use(Buffer b) { return b.kept_size(); })");
 }
 
+TEST(Pruning, KeepsAllOfAClassThatIsInstantiated) {
+  expect_pruned_as_named(R"(
+    template <class T> struct Layer { void kept_forward() {} void backward(); };
+    template <class T> void Layer<T>::backward() { kept_launch(); }
+    template struct Layer<float>;)");
+}
+
+TEST(Pruning, TakesCodeThatIsCutShort) {
+  constexpr std::string_view code =
+      "namespace n { template <int N> struct A : B<N> { A(int) : x{1} {} }; int f(";
+  for (std::size_t length = 0; length <= code.size(); ++length)
+    EXPECT_NO_THROW(wideload::input::pruned(code.substr(0, length), ""));
+}
+
 TEST(Pruning, KeepsOperatorsAndSpecializationsWithTheirClasses) {
   expect_pruned_as_named(R"(
     struct Used {};  struct Unused {};  template <bool> struct Switch { using type = void; };
