@@ -114,6 +114,7 @@ class DeclarationReader {
         skip();
         if (token_at(opening - 1) == "__attribute__")
           for (std::size_t at = opening; at < at_; ++at) attributes_.push_back(token_at(at));
+        if (token_at(opening + 1) == "auto") words_.emplace_back("auto");
         if (token_at(opening - 1) == "requires" && token() == "{") skip();
       } else if (token() == "requires" && token(1) == "{") {
         at_ = past_group(tokens_, at_ + 1);

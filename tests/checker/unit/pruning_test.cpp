@@ -84,7 +84,8 @@ TEST(Pruning, KeepsThoseOfPyTorchsBodiesThatTheUserCalls) {
   expect_pruned_as_named(R"(
 # 1 "/site/torch/include/ATen/ops.h" 1
     inline int inner() { return gone_depth; }
-    inline int outer() { return inner() + kept_test; }
+    inline decltype(auto) deduced() { return kept_type; }
+    inline int outer() { return inner() + deduced() + kept_test; }
 # 2 "mine.cu" 2
     int use() { return outer(); })");
 }
