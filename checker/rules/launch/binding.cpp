@@ -164,12 +164,17 @@ std::vector<Value> Binding::sources_of(const Access& access, std::vector<Value> 
 bool Binding::may_hide_a_test(const std::vector<Value>& leaves) const {
   return std::ranges::any_of(leaves, [&](Value leaf) {
     const Source source = host_.source_of(leaf);
-    const auto leads_to_it = [&](Value pointer) { return host_.values.lies_behind(leaf, pointer); };
-    if (source != Source::iteration)
-      return source == Source::opaque || std::ranges::any_of(launch.lent, leads_to_it);
+    if (source != Source::iteration) return source == Source::opaque;
     // Only a test on the way says that the loop has such an iteration.
     return std::ranges::count(launch.iterations, leaf) == 0 ||
            std::ranges::count(host_.leaves_in({launch.guard}), leaf) == 0;
+  });
+}
+
+bool Binding::may_have_been_set(const std::vector<Value>& leaves) const {
+  return std::ranges::any_of(leaves, [&](Value leaf) {
+    return std::ranges::any_of(launch.lent,
+                               [&](Value pointer) { return host_.values.lies_behind(leaf, pointer); });
   });
 }
 

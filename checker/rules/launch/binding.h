@@ -40,8 +40,10 @@ class Binding {
 
   /// Whether they all are a caller's to choose, or fixed.
   bool are_known(const std::vector<Value>& leaves) const;
-  /// Whether one may be the outcome of a test that was not read, or have been set by such code.
+  /// Whether one may be the outcome of a test that was not read.
   bool may_hide_a_test(const std::vector<Value>& leaves) const;
+  /// Whether one is a field that such code may have set, so that no caller chooses it.
+  bool may_have_been_set(const std::vector<Value>& leaves) const;
 
   bool proves(const Requirement& requirement, Value guard, Pointers pointers);
 

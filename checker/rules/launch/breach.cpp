@@ -52,6 +52,7 @@ class BreachSearch {
     std::vector<Value> on_the_way = binding_.sources_of(access_, {});
     std::ranges::copy(host_.leaves_in({guard_}), std::back_inserter(on_the_way));
     if (demand_.goes_wrong == no_value || binding_.may_hide_a_test(on_the_way) ||
+        binding_.may_have_been_set(on_the_way) || binding_.may_have_been_set(leaves) ||
         (!is_fixed && !binding_.are_known(leaves)))
       return breach_;
     const auto is_an_input = [&](Value leaf) { return host_.source_of(leaf) == Source::input; };

@@ -55,7 +55,8 @@ class ExtentJudge {
       std::erase_if(used, [&](Value leaf) { return only_sets_the_shape(leaf); });
     if (!binding_.are_known({used.begin(), used.end()})) return false;
     // A function that was not read may rule out the inputs that fail. Few of them test shared memory's size.
-    may_be_ruled_out_ = binding_.may_hide_a_test(host_.leaves_in({guard}));
+    may_be_ruled_out_ = binding_.may_hide_a_test(host_.leaves_in({guard})) ||
+                        binding_.may_have_been_set({used.begin(), used.end()});
     if (may_be_ruled_out_ && !is_dynamic) return false;
     runs_ = host_.graph.both(binding_.launch.guard, binding_.is_valid());
     std::ranges::copy_if(used, std::back_inserter(inputs_),

@@ -234,3 +234,13 @@ static __global__ void copies_labels(int* out, const int* labels, const int* siz
   out[threadIdx.x] = held[0];
 }
 void launches_a_warp(int* out, const int* in) { copies_labels<<<8, 32>>>(out, in, in, in, in); }
+
+struct Table {
+  int* rows;
+  int count;
+};
+extern "C" int bytes_of(const Table* table);
+SORT(of_a_lent_table);  // expect: note out-of-bounds
+void asks_a_c_function_first(const Table* table) {
+  if (bytes_of(table) > 0) of_a_lent_table<<<1, table->count, table->count>>>(table->rows);
+}
