@@ -47,13 +47,11 @@ function(wideload_cuda_test name)
   target_link_libraries(${name} PRIVATE GTest::gtest_main)
   gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST)
   set(memcheck_filter -*Trap.*:*Huge.*)
-  set(racecheck_filter ${memcheck_filter}:*Large*:UnitFlags.*)
-  if(name MATCHES gemm) # Racecheck reports some of cuBLAS's kernels, and takes minutes over others.
-    set(racecheck_options --kernel-name kns=2wl6detail)
-  endif()
+  # The last three test cuBLAS's kernels. Racecheck reports one of them, and takes minutes over the others.
+  set(racecheck_filter ${memcheck_filter}:*Large*:UnitFlags.*:*KeepsPartialSums*:GemmOnGpu/1.Any*:*FloatsAreExact*)
   foreach(tool memcheck racecheck)
     add_test(NAME ${tool}_${name} COMMAND ${PROJECT_SOURCE_DIR}/tests/support/sanitize ${WIDELOAD_SANITIZER} ${tool}
-                                          $<TARGET_FILE:${name}> ${${tool}_filter} ${${tool}_options})
+                                          $<TARGET_FILE:${name}> ${${tool}_filter})
     set_tests_properties(${tool}_${name} PROPERTIES SKIP_RETURN_CODE 77 LABELS sanitizer)
   endforeach()
 endfunction()

@@ -35,8 +35,8 @@ def overheads() -> Iterator[Row]:
 
 def passing_on() -> Iterator[Row]:
     """What wideload.torch.enable() adds to a call that it leaves to PyTorch."""
-    x, y = torch.randn(2, 256, 256, dtype=torch.bfloat16, device="cuda")
-    rows = torch.arange(256, device="cuda")
+    x, y = torch.randn(2, 128, 128, dtype=torch.bfloat16, device="cuda")
+    rows = torch.arange(128, device="cuda")
     for name, call in {
         "copy_": partial(y.copy_, x.T),
         "cat": partial(torch.cat, [x, y], 1),

@@ -169,7 +169,7 @@ def test_only_calls_that_gain_are_taken():
 
 
 def test_the_compiler_times_pytorchs_products():
-    x, weight = noise(2, 2049), noise(2049, 2049)
+    x, weight = noise(512 if DEVICE == "cuda" else 2, 2049), noise(2049, 2049)
     with enable():
         with torch.utils._mode_utils.no_dispatch():
             x @ weight.T

@@ -60,7 +60,7 @@ inline constexpr double writers_slowdown = 1.99;     // The writers are fewer.
 
 inline constexpr double warp_start = 1500;
 inline constexpr double warp_step = 560;  // On a full multiprocessor.
-inline constexpr double lone_warp_step = 1000;
+inline constexpr double lone_warp_step = 900;
 inline constexpr double warp_tile = 1500;
 
 inline constexpr double packing = 2000;
@@ -79,7 +79,7 @@ inline constexpr double cublas_even_share = 0.6;  // With 4-byte alignment.
 inline constexpr double host_call = 5000;  // With one launch.
 inline constexpr double host_call_of_cublas = 7500;
 inline constexpr double host_launch = 3200;
-inline constexpr double host_workspace = 2000;
+inline constexpr double host_workspace = 4000;
 }  // namespace nanoseconds_for
 
 // A stream of small products waits for the host. A graph does not, so the GPU's time still counts a little.
