@@ -50,7 +50,9 @@ class tile_search {
         if (first < dense_ && contains(whole, first)) break;  // A later `first` gives this shape.
         candidate trial;
         assign_roles(trial.shape, whole, first, next);
-        if (fit(trial, budget_) && trial.total < found.total) found = trial;
+        do {
+          if (fit(trial, budget_) && trial.total < found.total) found = trial;
+        } while (take_later_dimension(trial.shape));
         if (next == order.rank) break;
         whole |= 1U << order.dimensions[next];
         elements *= extent(order.dimensions[next]);
@@ -127,6 +129,18 @@ class tile_search {
       const int d = to_line ? next_in_dst++ : order.dimensions[next_in_lead++];
       (to_line ? shape.along : shape.across).append(d, extent(d));
     }
+  }
+
+  // Where the line has taken the input's next dimension, a later one can give the tile more lines, which
+  // share its tables.
+  bool take_later_dimension(tile_shape& shape) const {
+    if (shape.across.rank > 0) return false;
+    for (const int d : orders_[lead_]) {
+      if (contains(shape.whole() | shape.along.set, d)) continue;
+      shape.across.append(d, extent(d));
+      return true;
+    }
+    return false;
   }
 
   // Sizes the tile and costs it. Gaps in an input may make it too large for shared memory; then it shrinks.
