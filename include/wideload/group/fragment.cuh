@@ -60,7 +60,8 @@ WL_HOST_DEVICE fragment<typename Operand::element, Deal> load_dealt(const Deal& 
       });
     }
   }
-  deal.for_each_edge([&](int i, auto index) { loaded.edges[i].bits = from.load_element(index).bits(); });
+  deal.for_each_edge(
+      [&](int i, typename Deal::index index) { loaded.edges[i].bits = from.load_element(index).bits(); });
   return loaded;
 }
 
@@ -74,7 +75,8 @@ WL_HOST_DEVICE fragment<int, Deal> load_dealt(const Deal& deal, counting_operand
       numbers.vectors[i].set(deal.has_vector(i) ? own : decltype(own){});
     }
   }
-  deal.for_each_edge([&](int i, auto index) { numbers.edges[i].set(vec<int, 1>(static_cast<int>(index))); });
+  deal.for_each_edge(
+      [&](int i, typename Deal::index index) { numbers.edges[i].set(vec<int, 1>(static_cast<int>(index))); });
   return numbers;
 }
 
@@ -176,7 +178,7 @@ WL_HOST_DEVICE void store_fragment(To to, const fragment<T, Deal>& x, option<Hin
       x.deal.for_each_vector([&](int i, int index) { destination.store_vector(index, bits_of(i)); });
     }
   }
-  x.deal.for_each_edge([&](int i, auto index) {
+  x.deal.for_each_edge([&](int i, typename Deal::index index) {
     destination.store_element(
         index, detail::copy_bits<detail::words<sizeof(element)>>(convert<element>(x.edges[i].get())));
   });

@@ -22,6 +22,7 @@ struct packed {
 template <int Lanes, int Vectors, int Edges>
 struct deal {
   static constexpr int lanes = Lanes, vectors = Vectors, edges = Edges;
+  using index = int;
 
   group_member<int> member;
   range_split<Lanes, int> split;

@@ -17,6 +17,7 @@ inline constexpr int run_elements = 4;
 template <int Places>
 struct deal_of_runs {
   static constexpr int lanes = 1, vectors = 0, edges = Places;
+  using index = index_t;  // So that a run's offsets fold into its address.
 
   struct {
     int count;
