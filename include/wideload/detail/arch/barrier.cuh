@@ -41,7 +41,7 @@ struct phase_barrier {
   }
   // For the end of an even or an odd phase. A new barrier counts as having ended an odd one.
   WL_DEVICE void await(u32 parity) const {
-    for (u32 is_over = 0; is_over == 0;) {
+    for (u32 is_over = 0; is_over == 0;) {  // NOLINT(bugprone-infinite-loop): the instruction sets it.
       asm volatile(
           "{ .reg .pred p; mbarrier.try_wait.parity.shared::cta.b64 p, [%1], %2; selp.u32 %0, 1, 0, p; }"
           : "=r"(is_over)
