@@ -133,11 +133,10 @@ std::optional<wl::dynamic_view> array::view_like(const shape& like) const {
 }
 
 owned_tensor empty(const shape& extents, element_type type, int device) {
-  std::int64_t strides[shape::max_rank], stride = 1;
-  for (int d = extents.rank() - 1; d >= 0; stride *= extents[d--]) strides[d] = stride;
+  const auto strides = extents.packed_strides();
   tensor* made = nullptr;
-  if (stable().empty_strided(extents.rank(), extents.data(), strides, type.number, pytorch->device_type,
-                             device, &made) != 0) {
+  if (stable().empty_strided(extents.rank(), extents.data(), strides.data(), type.number,
+                             pytorch->device_type, device, &made) != 0) {
     throw std::bad_alloc();
   }
   return owned_tensor(made);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <memory>
 #include <optional>
 
@@ -49,6 +50,17 @@ class shape {
   const std::int64_t* data() const { return extents_; }
   std::int64_t& operator[](int dimension) { return extents_[dimension]; }
   std::int64_t operator[](int dimension) const { return extents_[dimension]; }
+
+  // Those of a contiguous tensor, in elements. Only the first `rank()` are set.
+  std::array<std::int64_t, max_rank> packed_strides() const {
+    std::array<std::int64_t, max_rank> strides;
+    std::int64_t stride = 1;
+    for (int d = rank_ - 1; d >= 0; --d) {
+      strides[d] = stride;
+      stride *= extents_[d];
+    }
+    return strides;
+  }
 
  private:
   int rank_ = 0;

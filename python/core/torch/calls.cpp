@@ -150,11 +150,10 @@ bool product_call::gains() const {
   // A result that is still to be allocated will be aligned, and apart from the operands: far below them.
   constexpr std::uintptr_t unused_address = 256;
   array planned = a;
-  std::int64_t strides[shape::max_rank], stride = 1;
-  for (int d = a.rank - 1; d >= 0; stride *= result[d--]) strides[d] = stride;
+  const auto strides = result.packed_strides();
   planned.data = reinterpret_cast<const void*>(unused_address);
   planned.extents = result.data();
-  planned.strides = strides;
+  planned.strides = strides.data();
   const bool rounds = a.type.name == "float32" && handle_allows_tf32(current_cublas(a.device));
   return matmul_gains({out.value_or(planned).view(), a.view(), b.view(), a.type.name, rounds, nullptr,
                        static_cast<float>(alpha)},
