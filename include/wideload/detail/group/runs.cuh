@@ -28,6 +28,7 @@ struct deal_of_runs {
   // The group has 1, 2 or 4 threads, and each gets a run at least.
   template <class Group, class Operand>
   WL_HOST_DEVICE deal_of_runs(const Group& group, const Operand& /*lead*/, int count) : split{count} {
+    // Half of 1, 2 or 4 is its logarithm, so the shift divides by `threads`.
     const u32 threads = group.size(), share = (count + threads - 1) >> (threads / 2);
     first = static_cast<int>(group.rank() * share);
     length = least(count - first, static_cast<int>(share));

@@ -87,7 +87,7 @@ class packed_bodies {
 
  private:
   // A search of all entries would miss the constant cache at every step, so a guide names the body of every
-  // 2^guide_shift_ blocks.
+  // 2^guide_shift_ blocks. Long parameters have 256 guides, and short ones 16.
   static constexpr u32 guides = Capacity / 125;
 
   WL_HOST_DEVICE const entry& entry_of(u32 body) const {
