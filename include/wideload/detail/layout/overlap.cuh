@@ -3,7 +3,6 @@
 #pragma once
 
 #include <algorithm>
-#include <bitset>
 #include <numeric>
 
 #include "strided.cuh"
@@ -22,15 +21,14 @@ class stride_equation {
     same->most += most;
   }
 
-  overlap reaches(index_t target) const {
+  overlap reaches(index_t target) {
     // The problem is NP-hard. Slices and permutations of real arrays take a few steps, not this many.
     int steps_left = 1 << 20;
-    return search(term_set().set() >> (most_terms - size_), target, steps_left);
+    return search(size_, target, steps_left);
   }
 
  private:
   static constexpr int most_terms = 2 * max_rank + 1;
-  using term_set = std::bitset<most_terms>;
 
   struct term {
     index_t stride;
@@ -64,11 +62,12 @@ class stride_equation {
   }
 
   // The values of one x that leave the other terms a target within their reach and divisible by their gcd.
-  progression candidates(const term& chosen, term_set others, index_t target) const {
+  progression candidates(int which, int open, index_t target) const {
+    const term& chosen = terms_[which];
     index_t reach = 0;
     index_t modulus = 0;
-    for (int i = 0; i < size_; ++i) {
-      if (!others[i]) continue;
+    for (int i = 0; i < open; ++i) {
+      if (i == which) continue;
       reach += terms_[i].stride * terms_[i].most;
       modulus = std::gcd(modulus, terms_[i].stride);
     }
@@ -84,25 +83,25 @@ class stride_equation {
     return {first, step, first > most ? 0 : (most - first) / step + 1};
   }
 
-  // Branches on the term with the fewest candidates.
-  overlap search(term_set open, index_t target, int& steps_left) const {
-    if (target <= 0 || open.none()) return target == 0 ? overlap::yes : overlap::no;
+  // Branches on the term with the fewest candidates, among the first `open`. It moves behind them.
+  overlap search(int open, index_t target, int& steps_left) {
+    if (target <= 0 || open == 0) return target == 0 ? overlap::yes : overlap::no;
     steps_left -= 1 + size_ * size_ / 256;  // A step with many terms takes longer.
     if (steps_left < 0) return overlap::undecided;
     int chosen = -1;
     progression fewest{};
-    for (int i = 0; i < size_; ++i) {
-      if (!open[i]) continue;
-      const progression values = candidates(terms_[i], term_set(open).reset(i), target);
+    for (int i = 0; i < open; ++i) {
+      const progression values = candidates(i, open, target);
       if (values.count == 0) return overlap::no;
       if (chosen < 0 || values.count < fewest.count) {
         chosen = i;
         fewest = values;
       }
     }
+    std::swap(terms_[chosen], terms_[open - 1]);
     for (index_t k = 0; k < fewest.count; ++k) {
-      const index_t rest = target - (fewest.first + k * fewest.step) * terms_[chosen].stride;
-      const overlap answer = search(term_set(open).reset(chosen), rest, steps_left);
+      const index_t rest = target - (fewest.first + k * fewest.step) * terms_[open - 1].stride;
+      const overlap answer = search(open - 1, rest, steps_left);
       if (answer != overlap::no) return answer;
     }
     return overlap::no;

@@ -15,7 +15,7 @@ request<1 + sizeof...(Inputs)> request_transform(const Dst& dst, const Inputs&..
   auto given = described(dst, dynamic_view(inputs)...);
   if (given.error != nullptr) return given;
   const int sizes[] = {sizeof(element_of<Dst>), sizeof(element_of<Inputs>)...};
-  if (!std::equal(std::begin(sizes), std::end(sizes), given.layout.element_bytes)) {
+  if (!std::equal(sizes, sizes + 1 + sizeof...(Inputs), given.layout.element_bytes)) {
     return {wrong_type, {}};
   }
   auto result = checked(given.layout, in_place::allowed);
