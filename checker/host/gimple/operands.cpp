@@ -1,3 +1,4 @@
+// The operands in a line of a dump: numbers, names, addresses, and paths into memory.
 #include <algorithm>
 #include <utility>
 

@@ -1,3 +1,4 @@
+// The statements in a line of a dump: assignments, calls and PHI nodes.
 #include "host/gimple/scanning.h"
 #include "host/gimple/syntax.h"
 #include "support/text.h"

@@ -1,3 +1,4 @@
+// The types that a dump spells out, as far as their size and sign matter.
 #include <algorithm>
 #include <array>
 

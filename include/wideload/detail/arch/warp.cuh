@@ -2,6 +2,7 @@
 #pragma once
 
 #include "../../bit_cast.cuh"
+#include "barrier.cuh"
 #include "memory.cuh"
 
 namespace wl::detail {
@@ -62,7 +63,8 @@ WL_DEVICE void sync_cluster() {
       asm volatile("fence.acq_rel.cluster;" ::: "memory");
 #endif
     }
-    asm volatile("barrier.cluster.arrive.relaxed; barrier.cluster.wait;" ::: "memory");
+    arrive_in_cluster();
+    await_cluster();
   }
 }
 

@@ -231,6 +231,7 @@ class hopper_block {
     }
   }
 
+  // `tiling::passes` has the picture. Before each pass, the sums have moved left by its share of a chunk.
   WL_DEVICE void multiply_in_passes(const product_tile& t, sums_type& sums, turn& at) const {
     WL_NO_UNROLL
     for (int pass = 0, moves = 0;;) {
@@ -263,7 +264,8 @@ class hopper_block {
     do {
       const auto left = boxed<LeftIsKMajor>::at(left_tile(at) + sums.top / box_side * box_bytes);
       loaded(at).await(at.parity);
-      multiply_step<RightIsKMajor>(sums, step | pass, at, [&](int s) { return left.from(s); });
+      const int steps_before = step | pass;  // Only whether it is 0 matters.
+      multiply_step<RightIsKMajor>(sums, steps_before, at, [&](int s) { return left.from(s); });
     } while (++step < t.steps);
   }
 

@@ -31,7 +31,10 @@ struct row_plan {
   row_plan(index_t width, int lanes, bool has_clusters) {
     const index_t vectors = width / lanes, threads = divide_up(vectors, row_vectors);
     const bool is_odd = width % lanes != 0;
-    if (is_odd && width >= run_elements && width <= std::min(9 * lanes, 4 * staged_elements)) {
+    constexpr int most_staged_chunks =
+        9;  // In a longer row, the edges are a small enough share of the vectors.
+    if (is_odd && width >= run_elements &&
+        width <= std::min(most_staged_chunks * lanes, 4 * staged_elements)) {
       form = row_form::staged;
       while (staged_elements << threads_log2 < width) ++threads_log2;
     } else if (vectors <= 3 * warp_threads) {  // Blocks of one such row could not be started fast enough.
