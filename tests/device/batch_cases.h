@@ -81,6 +81,23 @@ struct batch_case {
     before = random.noise(dst_bytes_);
   }
 
+  // Copies of two shapes in turns, at the phases that `phase_step` leads to.
+  batch_case(case_generator& random, int count, index_t most_bytes, index_t phase_step) {
+    copy_case shapes[2];
+    for (copy_case& c : shapes) {
+      do c = random.next(most_bytes);
+      while (std::max(c.span(c.dst), c.span(c.src)) > 4 * most_bytes);
+    }
+    for (int i = 0; i < count; ++i) {
+      copy_case& shape = shapes[i % 2];
+      shape.dst.phase = (shape.dst.phase + phase_step) % 32;
+      if (i % 5 == 0) shape.src.phase = (shape.src.phase + phase_step) % 32;
+      add_one(shape);
+    }
+    source = random.noise(source_bytes_);
+    before = random.noise(dst_bytes_);
+  }
+
   auto pairs(unsigned char* dst, const unsigned char* src) const {
     std::vector<std::pair<wl::dynamic_view, wl::dynamic_view>> all;
     all.reserve(copies_.size());

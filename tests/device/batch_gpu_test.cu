@@ -16,7 +16,7 @@ template <class Index>
 void check_lookups() {
   case_generator random(sizeof(Index));
   for (int trial = 0; trial < 300; ++trial) {
-    const lookup_case<Index> c(random, index_t{64} << trial % 12);
+    const lookup_case<Index> c(random, index_t{64} << trial % 14);
     const device_bytes src(c.source), dst(c.before);
     const device_array<Index> indices(c.indices);
     const auto to = c.dst(dst.data());
@@ -47,6 +47,16 @@ TEST_F(BatchOnGpu, RandomLayoutsAndStrips) {
   for (int trial = 0; trial < 100; ++trial) {
     const bool is_many = trial % 25 == 0;
     const batch_case c(random, is_many ? 1500 : 2 + trial % 7, is_many ? 2000 : index_t{1000} << trial % 9);
+    const device_bytes src(c.source), dst(c.before);
+    check(wl::copy_batch(c.pairs(dst.data(), src.data())));
+    ASSERT_TRUE(dst.to_host() == c.expected()) << "trial " << trial;
+  }
+}
+
+TEST_F(BatchOnGpu, CopiesOfOneShape) {
+  case_generator random(7);
+  for (int trial = 0; trial < trials(40); ++trial) {
+    const batch_case c(random, trial % 10 == 0 ? 3000 : 300, 12000, 1 << trial % 6);
     const device_bytes src(c.source), dst(c.before);
     check(wl::copy_batch(c.pairs(dst.data(), src.data())));
     ASSERT_TRUE(dst.to_host() == c.expected()) << "trial " << trial;

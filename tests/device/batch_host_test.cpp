@@ -22,6 +22,8 @@ void check_lookups(int trials) {
   for (int trial = 0; trial < trials; ++trial) {
     const lookup_case<Index> c(random, 3000);
     launcher.card.most_elements_per_launch = trial % 5 == 0 ? 400 : 1 << 30;
+    launcher.card.most_span_bytes = trial % 7 == 0 ? 1000 : 1 << 30;
+    launcher.card.launch_bound_elements = 0;
     const auto src = exact_copy(c.source), dst = exact_copy(c.before);
     const auto request = request_lookup(c.is_scatter ? destination_side : source_side, c.dst(dst.get()),
                                         c.src(src.get()), c.indices.data(), negative_indices::from_end);
@@ -99,6 +101,16 @@ TEST(BatchOnCpu, RandomLayoutsAndStrips) {
 TEST(BatchOnCpu, ThousandsOfCopiesTakeAFewLaunches) {
   case_generator random(6);
   EXPECT_LE(check_batch(batch_case(random, 2000, 60), wl::detail::device_profile{}.launch_bound_bytes), 24);
+}
+
+TEST(BatchOnCpu, CopiesOfOneShapeShareTheirBodies) {
+  case_generator random(7);
+  for (int trial = 0; trial < 24 && !HasFailure(); ++trial) {
+    SCOPED_TRACE(trial);
+    check_batch(batch_case(random, 280, 1500, 4 << trial % 4), 0);
+  }
+  // Each with a body of its own, they would take more than 20 launches.
+  EXPECT_LE(check_batch(batch_case(random, 6000, 40, 0), 4096), 6);
 }
 
 TEST(DynamicView, IsRefusedWhereAStaticOneWouldNotCompile) {

@@ -45,9 +45,9 @@ TEST_F(CopyOnGpu, SmallRandomLayouts) {
   for (int i = 0; i < trials(2500); ++i) ASSERT_TRUE(copies(generator.next(index_t{16} << i % 12)));
 }
 
-TEST_F(CopyOnGpu, TilesOfEveryShape) {
-  for (int i = 0; i < trials(1000); ++i) {
-    launcher_for<wl::detail::stream_launcher> launcher{{nullptr}, card_for_tiles(generator)};
+TEST_F(CopyOnGpu, TilesAndPatchesOfEveryShape) {
+  for (int i = 0; i < trials(2000); ++i) {
+    launcher_for<wl::detail::stream_launcher> launcher{{nullptr}, any_card(generator)};
     ASSERT_TRUE(copies(generator.next(30000), [&](const auto& to, const auto& from) {
       wl::detail::launch_copy(wl::detail::request_copy(to, from).layout, launcher);
       return launcher.status;
@@ -162,7 +162,7 @@ TEST_F(CopyHuge, PassesFourBillionElements) {
 }
 
 TEST_F(CopyOnGpu, EveryKernelWaitsForEarlierOnes) {
-  for (const int rows : {1, 3, 1001}) {
+  for (const int rows : {1, 3, 1001, 4001}) {
     const int columns = rows == 3 ? 3 : 999;
     EXPECT_TRUE(
         waits_for_earlier_kernels<short>(rows * columns + 1, rows * columns, [&](short* from, short* to) {

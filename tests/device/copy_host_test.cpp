@@ -1,6 +1,9 @@
 // Runs the copy kernels' own code on the CPU, a thread at a time, under AddressSanitizer.
 #include <gtest/gtest.h>
 #include <string.h>
+#include <sys/mman.h>
+
+#include <numeric>
 
 #include "copy_case.h"
 
@@ -89,8 +92,7 @@ TEST_F(CopyOnCpu, RealignsEveryPhaseAndLength) {
 // Every kernel must be right on whatever it accepts, whatever the card's costs are.
 TEST_F(CopyOnCpu, DirectKernelsMatchTheReference) {
   for (int i = 0; i < 600; ++i) {
-    launcher.card.wide_row_bytes = i % 2 == 0 ? 0 : 1 << 30;
-    launcher.card.launch_bound_bytes = 1 << 30;
+    launcher.card = card_without_tiles(generator);
     ASSERT_TRUE(copies(generator.next(6000)));
   }
   EXPECT_EQ(launcher.launches.size(), 10U) << "the cases no longer reach both kernels with every unit";
@@ -124,10 +126,8 @@ TEST(KeptPlans, AreNotSharedBetweenABatchAndALoneCopy) {
   const auto blocks_for = [&](int multiprocessors) {
     device_profile card;
     card.multiprocessors = multiprocessors;
-    using word = wl::vec<u8, 4>;
-    return tiles_cheaper_than(INFINITY, transpose, tile_output_of<job<same_bits, word, word>>(), card)
-        .value()
-        .blocks;
+    card.stored_sector_cost = 1e9;
+    return choose_kernel(transpose, {1, 4, 4, 4, 0}, tile_output_of<copy_job<4>>(), card).tiles.blocks;
   };
   EXPECT_LT(blocks_for(1), blocks_for(132));
 }
@@ -143,6 +143,35 @@ TEST_F(CopyOnCpu, CopiesInPartsPastTheLimitOfOneLaunch) {
   }
 }
 
+TEST_F(CopyOnCpu, CopiesInPartsPastTheReachOfAnOffset) {
+  for (int i = 0; i < 200; ++i) {
+    launcher.card = any_card(generator);
+    launcher.card.most_span_bytes = generator.between(2000, 20000);
+    ASSERT_TRUE(copies(generator.next(5000)));
+  }
+}
+
+// Only the pages that hold elements are ever touched.
+TEST_F(CopyOnCpu, ReachesRowsThatAreGibibytesApart) {
+  constexpr index_t rows = 7, columns = 301, pitch = (index_t{3} << 29) + 2;
+  const auto size = static_cast<size_t>(rows * pitch);
+  void* memory =
+      mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  ASSERT_NE(memory, MAP_FAILED);
+  const auto far = wl::pitched(static_cast<u16*>(memory), rows, columns, pitch).flip<0>();
+  std::vector<u16> given(rows * columns), back(given.size());
+  std::iota(given.begin(), given.end(), 1);
+  for (const device_profile& card : {device_profile{}, card_for_tiles(generator)}) {
+    launcher.card = card;
+    launch_copy(request_copy(far, wl::view(given.data(), {columns, rows}).transpose()).layout, launcher);
+    EXPECT_EQ(far(rows - 1, 2), given[3 * rows - 1]);
+    launch_copy(request_copy(wl::view(back.data(), {columns, rows}).transpose(), far).layout, launcher);
+    EXPECT_EQ(back, given);
+    std::reverse(given.begin(), given.end());
+  }
+  munmap(memory, size);
+}
+
 TEST(Divisor, DividesEveryNumberBelow2To31) {
   case_generator generator(2);
   for (int i = 0; i < 100000; ++i) {
@@ -155,6 +184,62 @@ TEST(Divisor, DividesEveryNumberBelow2To31) {
       ASSERT_EQ(quotient, number / by);
     }
   }
+}
+
+tile_shape transposing(index_t rows, index_t columns, index_t window, index_t ranged) {
+  tile_shape shape{{}, {}, {}, {}, window, 0, window, ranged};
+  shape.along.append(0, rows);
+  shape.across.append(1, columns);
+  return shape;
+}
+
+TEST(TileOrder, FollowsTheDestinationWhileL2KeepsTheInput) {
+  const auto first_step = [](index_t rows, index_t columns) {
+    strided_layout<2> layout({0, 0}, {2, 2});
+    layout.append({rows, {2, 2 * columns}});
+    layout.append({columns, {2 * rows, 2}});
+    return tile_order(layout, transposing(rows, columns, 128, 128), 32768, {}).begin()->dimension;
+  };
+  EXPECT_EQ(first_step(16001, 16003), next_window);
+  EXPECT_EQ(first_step(130001, 4099), next_across);
+}
+
+TEST(TileOrder, CountsTheWindowsOfALineOfOneItem) {
+  strided_layout<2> layout({0, 0}, {2, 2});
+  layout.append({200, {2, 6}});
+  tile_shape shape{{}, {}, {}, {}, 64, 0, 1, 1};
+  shape.item.append(0, 200);
+  const tile_order order(layout, shape, 1200, {});
+  ASSERT_EQ(order.end() - order.begin(), 1);
+  EXPECT_EQ(order.begin()->count, 4);
+}
+
+// With their halo, lines of 2670 bytes are just too long for 21 windows of 128.
+TEST(TileSearch, FitsATileToATransposeOfAnyExtentsAndSizes) {
+  case_generator random(4);
+  for (int trial = 0; trial < 3000; ++trial) {
+    const int to = trial == 0 ? 1 : 1 << random.between(0, 3),
+              from = trial == 0 ? 4 : 1 << random.between(0, 3);
+    const index_t rows = trial == 0 ? 2670 : random.between(16, 9000), columns = random.between(100, 9000);
+    strided_layout<2> layout({1 << 30, 1U << 31}, {to, from});
+    layout.append({rows, {to, from * columns}});
+    layout.append({columns, {to * rows, from}});
+    const device_profile card;
+    ASSERT_LT(tile_search<1>(layout, {16 / to, false}, card).best().total, INFINITY)
+        << rows << " x " << columns << " of " << from << " bytes, to " << to;
+  }
+}
+
+// Bytes whose line runs through 219 segments. With no swizzle, each load takes 15 passes.
+TEST(TileBanks, KeepAWarpThatGathersAlongOneLineApart) {
+  strided_layout<2> layout({1 << 30, 1U << 31}, {1, 1});
+  layout.append({219, {1, 910275}});
+  layout.append({910275, {219, 1}});
+  const auto choice = choose_kernel(layout, {1, 16, 1, 4, 0}, tile_output_of<copy_job<1>>(), {});
+  ASSERT_TRUE(choice.by_tiles);
+  located_tile<1> first{choice.tiles};
+  first.locate(0);
+  EXPECT_LE(gather_sample(first).passes(choice.tiles.inputs[0].banks, choice.tiles.swaps_halves), 3.5F);
 }
 
 // A tile of one line whose across dimension is spread. That line still adds a phase to its segments.

@@ -15,7 +15,7 @@ using support::device_array;
 using TransformOnGpu = support::gpu_test;
 using TransformHuge = support::gpu_test;
 
-// Half of the trials plan for a card on which small layouts get tiles.
+// Most trials plan for a card on which small layouts get the kernels of large ones.
 TEST_F(TransformOnGpu, RandomLayouts) {
   support::case_generator random(3);
   for_each_pair_of_types([&](auto dst_value, auto b_value) {
@@ -27,11 +27,10 @@ TEST_F(TransformOnGpu, RandomLayouts) {
           const auto as = a.view_at<const Dst>((in_place ? result : first).data());
           const auto results = to.view_at<Dst>(result.data());
           const auto bs = b.view_at<const B>(second.data());
-          if (random.one_in(2)) {
+          if (random.one_in(5)) {
             check(wl::transform(results, wl::zip(as, wl::dynamic_view(bs).as<const B>()), mix{}));
           } else {
-            support::launcher_for<wl::detail::stream_launcher> launcher{{nullptr},
-                                                                        support::card_for_tiles(random)};
+            support::launcher_for<wl::detail::stream_launcher> launcher{{nullptr}, support::any_card(random)};
             wl::detail::launch_transform<decltype(results), decltype(as), decltype(bs)>(
                 wl::detail::request_transform(results, as, bs).layout, mix{}, launcher);
             check(launcher.status);

@@ -72,7 +72,8 @@ int check_on_cpu(int trials, const Card& card) {
 }
 
 TEST(TransformOnCpu, RandomLayouts) {
-  check_on_cpu(150, [] { return wl::detail::device_profile{}; });
+  support::case_generator random(2);
+  check_on_cpu(150, [&] { return support::card_without_tiles(random); });
 }
 
 TEST(TransformOnCpu, RandomLayoutsInTiles) {
@@ -83,6 +84,8 @@ TEST(TransformOnCpu, RandomLayoutsInTiles) {
 TEST(TransformOnCpu, RandomLayoutsInSeveralLaunches) {
   wl::detail::device_profile card;
   card.most_elements_per_launch = 333;
+  card.most_span_bytes = 2000;
+  card.launch_bound_elements = 0;
   check_on_cpu(20, [&] { return card; });
 }
 

@@ -38,7 +38,7 @@ __global__ void __launch_bounds__(bounds_of(Form).threads, bounds_of(Form).block
 
 template <class T, class Function>
 bool has_clusters() {
-  return attributes_of<row_kernel<T, row_form::blocks, Function>>().ptxVersion >= 90;
+  return handle_of<row_kernel<T, row_form::blocks, Function>>().attributes().ptxVersion >= 90;
 }
 
 template <class T, row_form Form, class Function>

@@ -7,13 +7,16 @@
 namespace wl::detail {
 
 // With `line`, L2 fetches the chunk's whole 128 bytes, which spares DRAM a second visit for the rest of them.
-enum class prefetch { nothing, line };
+// With `two_lines` it fetches 256.
+enum class prefetch { nothing, line, two_lines };
 
 template <prefetch Also = prefetch::nothing>
 WL_HOST_DEVICE void start_chunk_copy(address shared, address global) {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
   if constexpr (Also == prefetch::line) {
     asm volatile("cp.async.cg.shared.global.L2::128B [%0], [%1], 16;" ::"l"(shared), "l"(global) : "memory");
+  } else if constexpr (Also == prefetch::two_lines) {
+    asm volatile("cp.async.cg.shared.global.L2::256B [%0], [%1], 16;" ::"l"(shared), "l"(global) : "memory");
   } else {
     asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"l"(shared), "l"(global) : "memory");
   }

@@ -54,6 +54,16 @@ WL_HOST_DEVICE address address_in(const void* generic) {
 #endif
 }
 
+// In one instruction. Written in C++, the factors are widened first wherever one is used twice.
+WL_HOST_DEVICE address stepped(address from, int steps, int step_bytes) {
+#ifdef __CUDA_ARCH__
+  asm("mad.wide.s32 %0, %1, %2, %0;" : "+l"(from) : "r"(steps), "r"(step_bytes));
+  return from;
+#else
+  return from + index_t{steps} * step_bytes;
+#endif
+}
+
 // Stops the kernel unless the pointer is in the space. This folds away where the compiler sees the pointer's
 // origin. The host cannot tell.
 template <space S>

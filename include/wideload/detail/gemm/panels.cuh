@@ -40,8 +40,7 @@ inline strided_layout<2> copy_between(const stored_matrix& to, const stored_matr
 // In whole elements, so that a unit compiles only their kernels.
 template <class T, class Launcher>
 bool copy_matrices(const stored_matrix& to, const stored_matrix& from, index_t batches, Launcher& launcher) {
-  using unit = vec<u8, sizeof(T)>;
-  return launch_move(copy_between(to, from, batches, sizeof(T)), job<same_bits, unit, unit>{}, launcher);
+  return launch_move(copy_between(to, from, batches, sizeof(T)), copy_job<sizeof(T)>{}, launcher);
 }
 
 class panel_plan {

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "../launch/driver.cuh"
-#include "../launch/launcher.cuh"
+#include "../launch/large_shared.cuh"
 #include "hopper_kernel.cuh"
 #include "panels.cuh"
 #include "tensor_choice.cuh"
@@ -36,9 +36,9 @@ namespace {  // Each unit has its own: see launch/launcher.cuh.
 // What this unit has for the current device.
 template <class T, class Epilogue>
 tensor_cores available_tensor_cores() {
-  if (attributes_of<warp_kernel<T, Epilogue>>().ptxVersion < 80) return tensor_cores::none;
-  const bool has_hopper =
-      attributes_of<hopper_kernel<T, 64, Epilogue>>().maxThreadsPerBlock == hopper_shape<T, 64>::threads;
+  if (handle_of<warp_kernel<T, Epilogue>>().attributes().ptxVersion < 80) return tensor_cores::none;
+  const bool has_hopper = handle_of<hopper_kernel<T, 64, Epilogue>>().attributes().maxThreadsPerBlock ==
+                          hopper_shape<T, 64>::threads;
   return has_hopper ? tensor_cores::warpgroups : tensor_cores::warps;
 }
 
@@ -75,8 +75,9 @@ struct tensor_plan {
 
   bool multiply(const tiled_product& p, stream_launcher& launcher) const {
     if (method.cores == tensor_cores::warps) {
-      return launcher.start<warp_kernel<T, Epilogue>>(
-          warp_arguments<Epilogue>{p, epilogue}, {p.count(), warp_shape::threads, warp_shape::shared_bytes});
+      return start_with_large_shared<warp_kernel<T, Epilogue>>(
+          launcher, warp_arguments<Epilogue>{p, epilogue},
+          {p.count(), warp_shape::threads, warp_shape::shared_bytes});
     }
     switch (method.cut.columns) {
       case 64:
@@ -112,8 +113,8 @@ struct tensor_plan {
       return false;
     }
     const u32 clusters = std::min(p.count(), static_cast<u32>(clusters_at_once(launcher)));
-    return launcher.start<hopper_kernel<T, Columns, Epilogue>>(
-        given, {clusters * p.cluster, shape::threads, shape::shared_bytes, p.cluster});
+    return start_with_large_shared<hopper_kernel<T, Columns, Epilogue>>(
+        launcher, given, {clusters * p.cluster, shape::threads, shape::shared_bytes, p.cluster});
   }
 };
 

@@ -9,7 +9,6 @@
 #include <cuda_runtime.h>
 
 #include "body.cuh"
-#include "driver.cuh"
 #include "profile.cuh"
 
 namespace wl::detail {
@@ -38,7 +37,8 @@ struct gpu_block {
 
   static WL_DEVICE address shared() {
     extern __shared__ uint4 wl_staged_tile[];
-    return address_in<space::shared>(wl_staged_tile);
+    // After the shuffle, ptxas keeps it in a uniform register, which loads add to their address for free.
+    return __shfl_sync(~0U, static_cast<u32>(address_in<space::shared>(wl_staged_tile)), 0);
   }
   template <class Step>
   static WL_DEVICE void each_thread(const Step& step) {
@@ -56,44 +56,61 @@ struct launch_size {
 
 namespace {
 
+// A kernel, and what one thread knows of it.
+class kernel_handle {
+ public:
+  explicit kernel_handle(const void* kernel) : kernel_(kernel) {}
+
+  // Of the code that the current device would run, which may be compiled for an older one. Zeros if there is
+  // none.
+  const cudaFuncAttributes& attributes() {
+    const int device = current_profile().device;
+    if (device == known_device_) return attributes_;
+    const bool is_known = cudaFuncGetAttributes(&attributes_, kernel_) == cudaSuccess;
+    known_device_ = is_known ? device : -1;
+    if (!is_known) attributes_ = {};
+    return attributes_;
+  }
+
+  // Unlike <<<>>>, this returns the launch's own status and leaves the caller's last error where it is.
+  // The kernel must call await_earlier_kernels().
+  cudaError_t launch(const void* argument, launch_size size, cudaStream_t stream) {
+    cudaLaunchAttribute options[2] = {};
+    cudaLaunchConfig_t config{size.blocks, size.threads, static_cast<size_t>(size.shared_bytes),
+                              stream,      options,      0};
+    if (current_profile().overlaps_launches && attributes().ptxVersion >= 90) {
+      options[config.numAttrs].id = cudaLaunchAttributeProgrammaticStreamSerialization;
+      options[config.numAttrs++].val.programmaticStreamSerializationAllowed = 1;
+    }
+    if (size.cluster > 1) {
+      options[config.numAttrs].id = cudaLaunchAttributeClusterDimension;
+      options[config.numAttrs++].val.clusterDim = {size.cluster, 1, 1};
+    }
+    void* arguments[] = {const_cast<void*>(argument)};
+    return cudaLaunchKernelExC(&config, kernel_, arguments);
+  }
+
+ private:
+  const void* kernel_;
+  int known_device_ = -1;
+  cudaFuncAttributes attributes_{};
+};
+
 template <class Body>
 __global__ void __launch_bounds__(block_threads) body_kernel(const __grid_constant__ Body body) {
   body(blockIdx.x, threadIdx.x);
 }
 
 template <class Body>
-__global__ void __launch_bounds__(Body::threads) staged_kernel(const __grid_constant__ Body body) {
+__global__ void __launch_bounds__(Body::threads, Body::resident_blocks)
+    staged_kernel(const __grid_constant__ Body body) {
   body(gpu_block{blockIdx.x});
 }
 
-// Of the code that the current device would run, which may be compiled for an older one. Zeros if there is
-// none.
 template <auto Kernel>
-const cudaFuncAttributes& attributes_of() {
-  thread_local int known_device = -1;
-  thread_local cudaFuncAttributes attributes{};
-  const int device = current_profile().device;
-  if (device == known_device) return attributes;
-  const bool is_known =
-      cudaFuncGetAttributes(&attributes, reinterpret_cast<const void*>(Kernel)) == cudaSuccess;
-  known_device = is_known ? device : -1;
-  if (!is_known) attributes = {};
-  return attributes;
-}
-
-// Always all that the kernel can have, or two threads could undo each other's setting. It goes through the
-// driver, because cudaFuncSetAttribute clears the caller's last error.
-template <auto Kernel>
-cudaError_t allow_shared_bytes(int bytes) {
-  if (bytes <= most_shared_bytes) return cudaSuccess;
-  cudaFunction_t function = nullptr;
-  const cudaError_t status = cudaGetFuncBySymbol(&function, reinterpret_cast<const void*>(Kernel));
-  if (status != cudaSuccess) return status;
-  static const auto set = driver_function<PFN_cuFuncSetAttribute_v9000>("cuFuncSetAttribute");
-  const int most =
-      current_profile().block_shared_bytes - static_cast<int>(attributes_of<Kernel>().sharedSizeBytes);
-  // The two interfaces number their errors alike.
-  return static_cast<cudaError_t>(set(function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, most));
+kernel_handle& handle_of() {
+  thread_local kernel_handle handle(reinterpret_cast<const void*>(Kernel));
+  return handle;
 }
 
 // A name for a stream that means the same in every unit.
@@ -121,26 +138,9 @@ struct stream_launcher {
     return start<staged_kernel<Body>>(body, {body.blocks(), Body::threads, body.shared_bytes()});
   }
 
-  // Unlike <<<>>>, this returns the launch's own status and leaves the caller's last error where it is.
-  // The kernel must call await_earlier_kernels().
   template <auto Kernel, class Argument>
   bool start(const Argument& argument, launch_size size) {
-    const auto* kernel = reinterpret_cast<const void*>(Kernel);
-    status = allow_shared_bytes<Kernel>(size.shared_bytes);
-    if (status != cudaSuccess) return false;
-    cudaLaunchAttribute attributes[2] = {};
-    cudaLaunchConfig_t config{size.blocks, size.threads, static_cast<size_t>(size.shared_bytes),
-                              stream,      attributes,   0};
-    if (profile().overlaps_launches && attributes_of<Kernel>().ptxVersion >= 90) {
-      attributes[config.numAttrs].id = cudaLaunchAttributeProgrammaticStreamSerialization;
-      attributes[config.numAttrs++].val.programmaticStreamSerializationAllowed = 1;
-    }
-    if (size.cluster > 1) {
-      attributes[config.numAttrs].id = cudaLaunchAttributeClusterDimension;
-      attributes[config.numAttrs++].val.clusterDim = {size.cluster, 1, 1};
-    }
-    void* arguments[] = {const_cast<Argument*>(&argument)};
-    status = cudaLaunchKernelExC(&config, kernel, arguments);
+    status = handle_of<Kernel>().launch(&argument, size, stream);
     return status == cudaSuccess;
   }
 };

@@ -12,28 +12,23 @@ WL_HOST_DEVICE constexpr index_t round_up(index_t a, index_t b) { return divide_
 class divisor {
  public:
   divisor() = default;
-  explicit divisor(index_t value) : value_(static_cast<u32>(value)), shift_(0) {
-    while ((u64{1} << shift_) < value_) ++shift_;
-    multiplier_ = static_cast<u32>((((u64{1} << shift_) - value_) << 32) / value_ + 1);
+  explicit divisor(index_t value) : negated_(0 - static_cast<u32>(value)), shift_(31) {
+    while (index_t{1} << (shift_ - 31) < value) ++shift_;
+    multiplier_ = static_cast<u32>(((u64{1} << shift_) - 1) / static_cast<u64>(value) + 1);
   }
 
-  WL_HOST_DEVICE u32 value() const { return value_; }
+  WL_HOST_DEVICE u32 value() const { return 0 - negated_; }
 
   // Leaves the quotient in `number` and returns the remainder.
   WL_HOST_DEVICE u32 split(u32& number) const {
-#ifdef __CUDA_ARCH__
-    const u32 high = __umulhi(number, multiplier_);
-#else
-    const u32 high = static_cast<u32>(u64{number} * multiplier_ >> 32);
-#endif
-    const u32 quotient = (high + number) >> shift_;
-    const u32 remainder = number - quotient * value_;
+    const auto quotient = static_cast<u32>(u64{number} * multiplier_ >> shift_);
+    const u32 remainder = number + quotient * negated_;
     number = quotient;
     return remainder;
   }
 
  private:
-  u32 value_;
+  u32 negated_;  // The GPU multiplies and adds in one instruction, but does not subtract.
   u32 multiplier_;
   u32 shift_;
 };

@@ -7,13 +7,38 @@
 
 namespace wl::detail {
 
+// In bytes from each operand's origin. No launch reaches 2 GiB from it, and an offset that wraps is negative.
 template <int Operands>
 struct offsets {
+  u32 of[Operands];
+
+  static offsets from(const index_t (&wide)[Operands]) {
+    offsets narrow;
+    for (int i = 0; i < Operands; ++i) narrow.of[i] = static_cast<u32>(wide[i]);
+    return narrow;
+  }
+
+  WL_HOST_DEVICE void add(const offsets& stride, u32 steps) {
+    WL_UNROLL
+    for (int i = 0; i < Operands; ++i) of[i] += steps * stride.of[i];
+  }
+};
+
+template <int Operands>
+struct addresses {
   u64 of[Operands];
 
-  WL_HOST_DEVICE void add(const index_t (&stride)[Operands], u32 steps) {
+  WL_HOST_DEVICE addresses operator+(addresses shift) const {
     WL_UNROLL
-    for (int i = 0; i < Operands; ++i) of[i] += steps * static_cast<u64>(stride[i]);
+    for (int i = 0; i < Operands; ++i) shift.of[i] += of[i];
+    return shift;
+  }
+
+  WL_HOST_DEVICE addresses operator+(const offsets<Operands>& at) const {
+    addresses sum;
+    WL_UNROLL
+    for (int i = 0; i < Operands; ++i) sum.of[i] = of[i] + static_cast<int>(at.of[i]);
+    return sum;
   }
 };
 
@@ -29,9 +54,7 @@ template <int Operands, int Capacity>
 class indexer {
  public:
   void append(index_t extent, const index_t (&stride)[Operands]) {
-    dimension& added = dimensions_[rank_++];
-    added.extent = divisor(extent);
-    for (int i = 0; i < Operands; ++i) added.stride[i] = stride[i];
+    dimensions_[rank_++] = {offsets<Operands>::from(stride), divisor(extent)};
   }
 
   WL_HOST_DEVICE int rank() const { return rank_; }
@@ -59,8 +82,8 @@ class indexer {
   }
 
  private:
-  struct dimension {
-    index_t stride[Operands];
+  struct alignas(u64) dimension {  // Constant memory is read 8 bytes at a time.
+    offsets<Operands> stride;
     divisor extent;
   };
 

@@ -14,6 +14,10 @@ inline constexpr int max_view_rank = 32;
 // A copy adds a dimension for the bytes of an element, and a gather one for its indices.
 inline constexpr int max_rank = max_view_rank + 2;
 
+using dimension_set = u32;  // A bit for each dimension of a layout. One launch has no more than 30.
+
+constexpr bool contains(dimension_set set, int dimension) { return (set >> dimension & 1) != 0; }
+
 template <int Operands>
 struct strided_dimension {
   index_t extent;
@@ -69,6 +73,13 @@ struct strided_layout {
       (reach < 0 ? result.begin : result.end) += reach;
     }
     return result;
+  }
+
+  // The longest of those ranges.
+  index_t span() const {
+    u64 longest = 0;
+    for (int i = 0; i < Operands; ++i) longest = greatest(longest, range(i).end - range(i).begin);
+    return static_cast<index_t>(longest);
   }
 
   // The bitwise or of an operand's strides, from dimension `first` on.
@@ -131,12 +142,21 @@ strided_layout<Operands> simplified(strided_layout<Operands> layout) {
   return layout;
 }
 
-// Both are simplified.
+// How far a dimension leads in the operand where it leads furthest, or at least its steps.
+template <int Operands>
+index_t reach_of(const strided_dimension<Operands>& d) {
+  index_t longest = 1;
+  for (const index_t stride : d.stride) longest = greatest(longest, std::abs(stride));
+  return (d.extent - 1) * longest;
+}
+
+// Cut across the dimension that reaches furthest. Both are simplified.
 template <int Operands>
 std::pair<strided_layout<Operands>, strided_layout<Operands>> halves_of(
     const strided_layout<Operands>& layout) {
-  const auto* longest = std::max_element(layout.begin(), layout.end(),
-                                         [](const auto& a, const auto& b) { return a.extent < b.extent; });
+  const auto* longest = layout.begin();
+  for (const strided_dimension<Operands>& d : layout)
+    longest = reach_of(d) > reach_of(*longest) ? &d : longest;
   // Cutting at a round number keeps the second part as well aligned as the first.
   const index_t half = longest->extent >= 256 ? longest->extent / 256 * 128 : longest->extent / 2;
   strided_layout<Operands> first = layout;

@@ -73,9 +73,7 @@ template <class Launcher>
 bool launch_copy(const strided_layout<2>& bytes, Launcher& launcher) {
   const int unit = widest_unit(bytes);
   const strided_layout<2> units = joined_into_units(bytes, unit);
-  return with_unit(unit, [&](auto value) {
-    return launch_move(units, job<same_bits, decltype(value), decltype(value)>{}, launcher);
-  });
+  return with_unit(unit, [&](auto value) { return launch_move(units, copy_job<sizeof(value)>{}, launcher); });
 }
 
 }  // namespace wl::detail

@@ -15,16 +15,18 @@ class element_move {
   // Towards the 16 bytes in flight that DRAM needs of a thread.
   static constexpr int per_thread = Job::input_bytes >= 16 ? 1 : Job::input_bytes >= 8 ? 2 : 4;
 
-  element_move(const strided_layout<operands>& layout, const Job& job)
+  element_move(const strided_layout<operands>& layout, const Job& job, patch shape)
       : job_(job),
-        row_(layout.dimensions[0]),
-        slots_(layout, layout.row_length(), patch_for(layout, Job::inputs, 1)) {}
+        length_(static_cast<int>(layout.row_length())),
+        stride_(offsets<operands>::from(layout.dimensions[0].stride)),
+        slots_(layout, layout.row_length(), shape) {}
 
   u32 blocks() const { return static_cast<u32>(divide_up(slots_.slots(), block_threads * per_thread)); }
   const void* end_of_use() const { return slots_.end_of_use(); }
 
-  WL_HOST_DEVICE void operator()(u32 block, u32 thread) const {
-    run(block * (block_threads * per_thread) + thread, std::make_index_sequence<Job::inputs>{});
+  WL_HOST_DEVICE void operator()(u32 block, u32 thread, const addresses<operands>& shift = {}) const {
+    run(block * (block_threads * per_thread) + thread, slots_.origin() + shift,
+        std::make_index_sequence<Job::inputs>{});
   }
 
  private:
@@ -32,14 +34,17 @@ class element_move {
   using input = typename Job::template input<I>;
 
   template <size_t... I>
-  WL_HOST_DEVICE void run(u32 first_slot, std::index_sequence<I...>) const {
-    offsets<operands> at[per_thread];
+  WL_HOST_DEVICE void run(u32 first_slot, const addresses<operands>& origin,
+                          std::index_sequence<I...>) const {
+    offsets<operands> in_view[per_thread];
     int column[per_thread];
-    slots_.find(first_slot, at, column);
+    slots_.find(first_slot, in_view, column);
+    addresses<operands> at[per_thread];
     WL_UNROLL
     for (int i = 0; i < per_thread; ++i) {
-      if (column[i] >= static_cast<int>(row_.extent)) column[i] = -1;
-      at[i].add(row_.stride, column[i]);
+      if (column[i] >= length_) column[i] = -1;
+      in_view[i].add(stride_, column[i]);
+      at[i] = origin + in_view[i];
     }
     await_earlier_kernels();
     if constexpr (Job::looks_up) job_.look_up(at, column);
@@ -61,7 +66,8 @@ class element_move {
   }
 
   Job job_;
-  strided_dimension<operands> row_;
+  int length_;
+  offsets<operands> stride_;
   slot_finder<operands, max_view_rank> slots_;
 };
 

@@ -13,33 +13,46 @@ template <class Job, int Operands, class Launcher>
 bool launch_part(const strided_layout<Operands>& layout, const Job& job, Launcher& launcher) {
   using output = typename Job::output;
   const device_profile& profile = launcher.profile();
-  const job_facts facts{Job::inputs, Job::has_vectors && job.keeps_rows(layout) ? Job::lanes : 0,
-                        have_vectors<output> ? int{sizeof(output)} : 1, element_move<Job>::per_thread,
-                        Job::scattered_bytes};
-  const direct_choice direct = choose_direct(layout, job.reach(layout), facts, profile);
-
+  const job_facts facts{Job::inputs,
+                        Job::has_vectors && job.suits_vectors(layout) ? Job::lanes : 0,
+                        have_vectors<output> ? int{sizeof(output)} : 1,
+                        element_move<Job>::per_thread,
+                        Job::scattered_bytes,
+                        Job::looks_up};
+  const auto& reach = job.reach(layout);
+  const bool has_vectors = takes_vectors(layout, reach, facts);
   if constexpr (may_be_stencil<Job>) {
-    if (direct.has_wide_rows && is_stencil(layout))
+    if (has_vectors && has_rows_of(profile.stencil_row_bytes, layout, facts) && is_stencil(layout))
       return launcher.launch(stencil_move<Job>(layout, job, profile));
   }
-  if constexpr (Job::inputs > 0 && !Job::looks_up) {
-    if (direct.may_gain_from_tiles) {
-      if (const auto plan = tiles_cheaper_than(direct.cost, layout, tile_output_of<Job>(), profile))
-        return launcher.launch_staged(tile_move<Job>(job, *plan));
+  direct_choice direct;  // Elements, unless there is a reason for more.
+  if (has_vectors && has_rows_of(profile.wide_row_bytes, layout, facts)) {
+    direct.by_vectors = true;
+  } else if (layout.elements() > profile.launch_bound_elements * profile.multiprocessors) {
+    constexpr bool has_tiles = Job::inputs > 0 && !Job::looks_up;
+    if (!has_tiles || !layout.is_aligned(0, facts.output_alignment) ||
+        layout.elements() * index_t{sizeof(output)} <= profile.launch_bound()) {
+      direct = choose_direct(layout, reach, facts, profile);
+    } else if constexpr (has_tiles) {
+      const auto choice = choose_kernel(layout, facts, tile_output_of<Job>(), profile);
+      if (choice.by_tiles)
+        return launcher.launch_staged(tile_move<writer_for<Job>>(writer_for<Job>{job}, choice.tiles));
+      direct = choice.direct;
     }
   }
   if constexpr (Job::has_vectors) {
-    if (direct.by_vectors) return launcher.launch(vector_move<Job>(layout, job));
+    if (direct.by_vectors) return launcher.launch(vector_move<Job>(layout, job, direct.block));
   }
-  return launcher.launch(element_move<Job>(layout, job));
+  return launcher.launch(element_move<Job>(layout, job, direct.block));
 }
 
 // For a layout that is checked and not empty. It goes in parts that a kernel can count in 32 bits. False once
 // a launch has failed.
 template <class Job, int Operands, class Launcher>
 bool launch_move(const strided_layout<Operands>& layout, const Job& job, Launcher& launcher) {
-  const index_t most = launcher.profile().most_elements_per_launch;
-  if (layout.elements() <= most) return launch_part(layout, job, launcher);
+  const device_profile& profile = launcher.profile();
+  if (layout.elements() <= profile.most_elements_per_launch && layout.span() <= profile.most_span_bytes)
+    return launch_part(layout, job, launcher);
   const auto [first, second] = halves_of(layout);
   return launch_move(first, job, launcher) && launch_move(second, job, launcher);
 }

@@ -1,7 +1,6 @@
 // What the engine does with the elements that it moves. Its kernels deal in bits, and leave types to a job.
 #pragma once
 
-#include <tuple>
 #include <utility>
 
 #include "../../access.cuh"
@@ -21,6 +20,14 @@ inline constexpr int piece_bytes = grain_of<T, alignof(T)>;
 template <class T>
 inline constexpr int scattered_bytes_of = (int{sizeof(T)} / piece_bytes<T> - 1) * least<int>(sizeof(T), 128);
 
+// <tuple> would add a twentieth to the time that a unit with a copy takes to compile.
+template <size_t I, class First, class... Rest>
+struct nth : nth<I - 1, Rest...> {};
+template <class First, class... Rest>
+struct nth<0, First, Rest...> {
+  using type = First;
+};
+
 // The function of a copy.
 struct same_bits {};
 
@@ -37,7 +44,7 @@ struct job {
 
   using output = Dst;
   template <size_t I>
-  using input = std::tuple_element_t<I, std::tuple<Inputs...>>;
+  using input = typename nth<I, Inputs..., void>::type;
 
   Function function;
 
@@ -56,8 +63,11 @@ struct job {
 
   // The layout of all that the job may touch.
   static const strided_layout<operands>& reach(const strided_layout<operands>& layout) { return layout; }
-  // Whether elements that follow each other in a row of the layout do so in memory.
-  static bool keeps_rows(const strided_layout<operands>& /*layout*/) { return true; }
+  // Not if elements that follow each other in a row of the layout may not do so in memory.
+  static bool suits_vectors(const strided_layout<operands>& /*layout*/) { return true; }
 };
+
+template <int Unit>
+using copy_job = job<same_bits, vec<u8, Unit>, vec<u8, Unit>>;
 
 }  // namespace wl::detail

@@ -32,13 +32,17 @@ struct lookup_job : job<same_bits, Unit, Unit> {
     layout.append(table.rows);
     return layout;
   }
-  static bool keeps_rows(const strided_layout<operands>& layout) {
-    return layout.dimensions[0].stride[2] == 0;
+  bool suits_vectors(const strided_layout<operands>& layout) const {
+    // The pieces of a short row's edges would each make L2 fetch its sector: 0.15 of the limit against 0.21.
+    constexpr index_t short_row_bytes = 96;
+    const bool scatters_edges = table.rows.stride[0] != 0 && sizeof(Unit) < chunk_bytes &&
+                                layout.row_length() * index_t{sizeof(Unit)} < short_row_bytes;
+    return layout.dimensions[0].stride[2] == 0 && !scatters_edges;
   }
 
   // Moves the addresses of each slot that exists, as a column from 0 on shows, to its row.
   template <int N>
-  WL_HOST_DEVICE void look_up(offsets<operands> (&at)[N], const int (&column)[N]) const {
+  WL_HOST_DEVICE void look_up(addresses<operands> (&at)[N], const int (&column)[N]) const {
     words<8> bits[N] = {};
     WL_UNROLL
     for (int i = 0; i < N; ++i) {

@@ -68,7 +68,8 @@ class stencil_move {
     slots_.find(slot, rows, column);
     await_earlier_kernels();
     if (column[0] < 0) return;
-    const u64(&row)[operands] = rows[0].of;
+    const addresses<operands> starts = slots_.origin() + rows[0];
+    const u64(&row)[operands] = starts.of;
     // Counted from the destination's sector, so that warps do not share one.
     const int first = (column[0] & -warp) * per_thread + (column[0] & (warp - 1)) -
                       static_cast<int>(row[0] % sector_bytes / size);

@@ -39,8 +39,9 @@ struct strip {
   }
 };
 
-// For a simplified layout of bytes.
-inline std::optional<strip> as_strip(const strided_layout<2>& layout, const device_profile& profile) {
+// For a simplified layout of bytes, in a batch of so many `copies`.
+inline std::optional<strip> as_strip(const strided_layout<2>& layout, size_t copies,
+                                     const device_profile& profile) {
   const strided_dimension<2>* next = layout.begin();
   const auto take_if = [&](bool is_wanted) {
     return next != layout.end() && is_wanted ? *next++ : strided_dimension<2>{1, {}};
@@ -50,13 +51,17 @@ inline std::optional<strip> as_strip(const strided_layout<2>& layout, const devi
   const auto rows = take_if(true);
   const auto planes = take_if(true);
   const index_t bytes = run.extent * columns.extent;
-  if (next != layout.end() || rows.extent == 1 || bytes > profile.widest_strip_bytes ||
+  const int unit = widest_unit(layout);
+  const bool is_narrow =
+      bytes <= profile.widest_strip_bytes ||
+      (copies <= profile.few_strips && bytes <= profile.widest_of_few_strips * least(unit, 4));
+  if (next != layout.end() || rows.extent == 1 || !is_narrow ||
       rows.extent * planes.extent > profile.most_elements_per_launch) {
     return std::nullopt;
   }
   return strip{layout.origin[0],
                static_cast<int>(bytes),
-               widest_unit(layout),
+               unit,
                {rows.extent, {rows.stride[0]}},
                {planes.extent, {planes.stride[0]}},
                {layout.origin[1], rows.stride[1], planes.stride[1], columns.stride[1],
@@ -73,6 +78,7 @@ class strip_move {
 
  public:
   static constexpr int threads = block_threads;
+  static constexpr int resident_blocks = 0;
 
   // Each of `strips` is followed by the next.
   strip_move(const strip* strips, int count)
@@ -105,7 +111,7 @@ class strip_move {
   }
 
   u32 blocks() const { return blocks_; }
-  int shared_bytes() const { return pitch_ * row_step_ * batch + 4 * sector_bytes; }
+  int shared_bytes() const { return image_bytes() + count_ * int{sizeof(table_entry)}; }
 
   template <class Block>
   WL_HOST_DEVICE void operator()(const Block& block) const {
@@ -116,6 +122,9 @@ class strip_move {
     t.rows = least(rows_ - t.first_row, row_step_ * batch);
     t.dst = dst_ + t.plane * plane_stride_ + t.first_row * row_stride_ + t.start;
     t.shared = block.shared() + sector_bytes + t.dst % sector_bytes;
+    t.table = block.shared() + image_bytes();
+    block.each_thread([&](u32 thread) { list_sources(t, thread); });
+    block.sync();
     await_earlier_kernels();
     block.each_thread([&](u32 thread) { collect(t, thread); });
     block.sync();
@@ -130,14 +139,41 @@ class strip_move {
     int start;  // Of its window, in a row.
     u64 dst;    // The addresses of that in its first row.
     address shared;
+    address table;
   };
 
-  WL_HOST_DEVICE const strip_source& source_of(int byte) const {
-    int low = 0;
-    for (int size = count_; size > 1; size -= size / 2) {
-      if (sources_[low + size / 2].first_byte <= byte) low += size / 2;
+  // A source, as this tile sees it.
+  struct table_entry {
+    int first_byte;
+    int run;
+    u64 first_row;
+    index_t row_stride;
+    index_t step;
+  };
+
+  WL_HOST_DEVICE int image_bytes() const {
+    return (pitch_ * row_step_ * batch + 5 * sector_bytes) & -sector_bytes;
+  }
+
+  // Lanes that read different parameters are served one at a time, which would take longer than the copy.
+  WL_HOST_DEVICE void list_sources(const tile& t, u32 thread) const {
+    if (thread >= static_cast<u32>(count_)) return;
+    const strip_source& s = sources_[thread];
+    const table_entry entry{s.first_byte, s.run,
+                            s.origin + t.plane * s.plane_stride + t.first_row * s.row_stride, s.row_stride,
+                            s.step};
+    store_in_pieces<chunk_bytes, space::shared>(t.table + thread * u32{sizeof(entry)},
+                                                copy_bits<words<sizeof(entry)>>(entry));
+  }
+
+  WL_HOST_DEVICE table_entry source_of(const tile& t, int byte) const {
+    u32 low = 0;
+    for (u32 size = count_; size > 1; size -= size / 2) {
+      const u32 middle = low + size / 2 * u32{sizeof(table_entry)};
+      if (static_cast<int>(load_words<4, space::shared>(t.table + middle).word[0]) <= byte) low = middle;
     }
-    return sources_[low];
+    return copy_bits<table_entry>(
+        load_in_pieces<sizeof(table_entry), chunk_bytes, space::shared>(t.table + low));
   }
 
   WL_HOST_DEVICE void collect(const tile& t, u32 thread) const {
@@ -146,11 +182,10 @@ class strip_move {
       u32 row = index;
       const int offset = static_cast<int>(columns_.split(row)) * Unit - halo_;
       if (t.start + offset < 0 || t.start + offset >= row_bytes_) continue;
-      const strip_source& source = source_of(t.start + offset);
+      const table_entry source = source_of(t, t.start + offset);
       const int byte = t.start + offset - source.first_byte;
       const index_t in_row = byte < source.run ? byte : byte / source.run * source.step + byte % source.run;
-      address from = global_address(source.origin + t.plane * source.plane_stride +
-                                    (t.first_row + row) * source.row_stride + in_row);
+      address from = global_address(source.first_row + row * source.row_stride + in_row);
       const index_t step = row_step_ * source.row_stride;
       const int rows_left = t.rows - static_cast<int>(row);
 

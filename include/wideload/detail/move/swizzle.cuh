@@ -21,40 +21,23 @@ struct swizzle {
   WL_HOST_DEVICE u32 operator()(u32 offset) const { return offset ^ (offset >> shift & mask); }
 };
 
-inline constexpr int bank_row_bytes = 128;
+// A swizzle moves whole chunks, so lanes whose bytes lie equally far into their chunks keep to 8 banks. At an
+// odd stride, the byte 8 further on lies in the other half of its chunk. So every other group of 8 lanes
+// starts its 16 bytes with the half that takes it there.
+WL_HOST_DEVICE bool takes_second_half_first(u32 first_place, u32 lane) {
+  return ((first_place ^ lane) & 8) != 0;
+}
 
-// The lanes that shared memory serves at once, when each accesses a piece of that size.
-constexpr int lanes_at_once(int piece) { return bank_row_bytes / greatest(piece, 4); }
-
-// The swizzle under which the fewest pairs of lanes collide. `offset_of` takes a lane.
-template <class Offset>
-swizzle best_swizzle(int piece, const Offset& offset_of) {
-  constexpr int most_lanes = lanes_at_once(1);
-  const int lanes = lanes_at_once(piece), word_log2 = log2_of(bank_row_bytes / lanes);
-  u32 offsets[most_lanes];
-  for (int lane = 0; lane < lanes; ++lane) offsets[lane] = offset_of(lane);
-
-  const auto collisions = [&](swizzle trial) {
-    u16 last_word[most_lanes] = {};
-    u8 words[most_lanes] = {};
-    int pairs = 0;
-    for (int lane = 0; lane < lanes; ++lane) {
-      const u32 word = (trial(offsets[lane]) >> word_log2) + lanes, bank = word & (lanes - 1);
-      const u8 is_new = last_word[bank] != word ? 1 : 0;  // Lanes on one word share it.
-      pairs += words[bank] * is_new;
-      words[bank] += is_new;
-      last_word[bank] = static_cast<u16>(word);
-    }
-    return pairs;
-  };
-  swizzle best;
-  int fewest = collisions(best);
-  for (u32 shift = swizzle::least_shift; shift <= swizzle::most_shift && fewest > 0; ++shift) {
-    const int pairs = collisions(swizzle(shift));
-    if (pairs < fewest) best = swizzle(shift);
-    fewest = least(fewest, pairs);
-  }
-  return best;
+// For lanes that read `step` bytes apart, give or take a phase, and `eight_steps` from the first to the
+// ninth. Its shift takes the bits in which neighbours differ: the lowest where they are evenly spaced, and
+// otherwise the highest. Lanes an odd number of chunks apart need none.
+inline swizzle swizzle_for(int step, int eight_steps) {
+  const auto in_chunks = [](int bytes) { return (greatest(bytes, -bytes) + chunk_bytes / 2) / chunk_bytes; };
+  const int chunks = greatest(in_chunks(step), 1);
+  const bool is_even = chunks * 8 == in_chunks(eight_steps);
+  if (is_even && chunks % 2 == 1) return {};
+  const auto bit = static_cast<u32>(log2_of(is_even ? common_alignment(chunks, 0) : chunks));
+  return swizzle(greatest(least(bit, swizzle::most_shift), swizzle::least_shift));
 }
 
 }  // namespace wl::detail

@@ -4,15 +4,22 @@
 #include "../launch/profile.cuh"
 #include "../layout/indexer.cuh"
 #include "swizzle.cuh"
-#include "tile_shape.cuh"
+#include "tile_order.cuh"
 
 namespace wl::detail {
 
 // The entries of the tables that each block makes for its tile.
 struct segment_entry {
-  u64 from;  // Its first chunk, in the input and in shared memory.
-  u32 to;
-  int bytes;  // From there to its end. Not positive for a segment that this tile lacks.
+  int from;  // Its first chunk, in the input and in shared memory.
+  u16 to;
+  u16 bytes;  // From there to its end. 0 for a segment that this tile lacks.
+};
+template <int Inputs>
+struct alignas(u64) line_entry {
+  int start;  // Of its window, in the destination.
+  u32 place[Inputs];
+
+  WL_HOST_DEVICE int skew() const { return start & (sector_bytes - 1); }
 };
 using place_entry = u16;
 
@@ -27,27 +34,29 @@ struct tile_output {
 WL_HOST_DEVICE constexpr int place_row_bytes(int lanes) { return lanes == 1 ? 2 : 4 * lanes + 4; }
 
 struct staged_input {
-  byte_range readable;
-  index_t along_stride;  // 0 where the chain is spread.
-  index_t across_stride;
+  int first_readable;  // The input's range, as offsets.
+  int end_of_readable;
+  int along_stride;  // 0 where the chain is spread.
+  int across_stride;
   int item_step;  // In shared memory, for one step of the along index and one of the across index.
   int across_step;
   dimension_set spread;  // In the plan's numbering.
   bool along_is_spread;
   bool across_is_spread;
-  bool is_wide;  // Elements are aligned to as much of their size as a chunk allows.
+  bool is_wide;   // Elements are aligned to as much of their size as a chunk allows.
+  bool is_dense;  // What lies around a segment is mostly wanted too.
   int whole_span;
   int whole_below;
   divisor per_line;
-  divisor chunks;  // Of a segment, at the most.
+  u32 longest;      // A segment, from the start of its first chunk.
+  divisor loaders;  // Threads that share a segment.
+  u32 segments_at_once;
   u32 segments;
   divisor period;
-  int period_step;
   swizzle banks;
   u32 data;  // Offsets in shared memory.
   u32 segment_table;
   u32 place_table;
-  u32 line_table;
 };
 
 // Hands out shared memory. Whatever is swizzled starts and ends at a multiple of 128.
@@ -64,7 +73,6 @@ struct shared_space {
     input.data = take(segments.count * segments.pitch, group_bytes);
     input.segment_table = take(segments.count * index_t{sizeof(segment_entry)});
     input.place_table = take((segments.period(shape) / lanes + 2) * place_row_bytes(lanes));
-    input.line_table = take(shape.lines() * index_t{sizeof(u32)});
   }
 };
 
@@ -87,9 +95,11 @@ struct tile_plan {
   u32 blocks;
   int shared_bytes;
 
-  // Tiles are numbered by window and across, in either order, and then by batch.
-  divisor windows, across_tiles;
-  bool across_is_first;
+  int output_bytes;
+  u32 lanes_log2;
+  u32 place_row;  // Its bytes.
+
+  divisor windows;
 
   int line_length;
   divisor window;
@@ -99,20 +109,27 @@ struct tile_plan {
   int ranged;
   u32 fixed_lines;
   divisor lines;
-  u32 groups;  // Of `lanes_per_line` chunks, in a whole tile.
-  u32 start_table;
+  u32 groups;                 // Of `lanes_per_line` chunks, in a whole tile.
+  bool swaps_halves = false;  // See takes_second_half_first.
+  bool has_edges;             // Lines may start or end inside a chunk.
+  u32 line_table;
   u32 buffer;
   u32 buffer_line;
   swizzle buffer_banks;
 
   staged_input inputs[Inputs];
+  addresses<1 + Inputs> base;  // Multiples of `group_bytes`.
   offsets<columns> origin;
-  dimension_range item_range, along_range, fixed_range, across_range, batch_range;
+  dimension_range item_range, along_range, fixed_range, across_range, tile_range;
   indexer<columns, max_view_rank> dimensions;
 
+  tile_plan() = default;
   tile_plan(const strided_layout<1 + Inputs>& layout, const tile_shape& shape,
             const segment_shape (&segments)[Inputs], tile_output output, const device_profile& profile)
-      : line_length(static_cast<int>(shape.line_length())),
+      : output_bytes(layout.element_bytes[0]),
+        lanes_log2(log2_of(output.lanes)),
+        place_row(place_row_bytes(output.lanes)),
+        line_length(static_cast<int>(shape.line_length())),
         window(shape.window),
         halo(static_cast<int>(shape.halo)),
         item(shape.item.extent),
@@ -129,13 +146,15 @@ struct tile_plan {
     const index_t window_bytes = shape.window * layout.element_bytes[0];
     buffer_line = static_cast<u32>(buffer_pitch(window_bytes));
     buffer = space.take(output.is_buffered ? shape.lines() * buffer_line : 0, group_bytes);
-    start_table = space.take(shape.lines() * index_t{sizeof(u64)});
+    line_table = space.take(shape.lines() * index_t{sizeof(line_entry<Inputs>)});
     shared_bytes = static_cast<int>(space.bytes);
 
     const u64 moves = line_start_bits(layout, shape) | (shape.windows() > 1 ? window_bytes : 0);
     const int lead_in = shape.halo != 0 ? 0 : greatest_phase(layout.origin[0], moves, sector_bytes);
     groups = static_cast<u32>(shape.lines() * divide_up(lead_in + window_bytes, group_bytes));
+    has_edges = (layout.origin[0] | moves | shape.line_length() * layout.element_bytes[0]) % chunk_bytes != 0;
 
+    for (int i = 0; i <= Inputs; ++i) origin.of[i] = layout.origin[i] % group_bytes;
     list_dimensions(layout, shape, segments);
     number_tiles(layout, shape, segments, profile);
     take_addresses(layout);
@@ -143,8 +162,7 @@ struct tile_plan {
 
   // The plan serves any layout that differs from its own only by multiples of `group_bytes` in its origins.
   void take_addresses(const strided_layout<1 + Inputs>& layout) {
-    std::copy_n(layout.origin, 1 + Inputs, origin.of);
-    for (int i = 0; i < Inputs; ++i) inputs[i].readable = layout.range(i + 1);
+    for (int i = 0; i <= Inputs; ++i) base.of[i] = layout.origin[i] - origin.of[i];
   }
 
  private:
@@ -153,19 +171,26 @@ struct tile_plan {
     staged_input input{};
     input.along_is_spread = !s.along_is_within;
     input.across_is_spread = !s.across_is_within;
-    input.along_stride = s.along_is_within ? first_stride(layout, shape.along, operand) : 0;
-    input.across_stride = s.across_is_within ? first_stride(layout, shape.across, operand) : 0;
-    input.item_step = static_cast<int>(s.along_is_within ? input.along_stride : s.per_item * s.pitch);
+    const u64 base = layout.origin[operand] / group_bytes * group_bytes;
+    input.first_readable = static_cast<int>(layout.range(operand).begin - base);
+    input.end_of_readable = static_cast<int>(layout.range(operand).end - base);
+    input.along_stride = s.along_is_within ? static_cast<int>(first_stride(layout, shape.along, operand)) : 0;
+    input.across_stride =
+        s.across_is_within ? static_cast<int>(first_stride(layout, shape.across, operand)) : 0;
+    input.item_step = s.along_is_within ? input.along_stride : static_cast<int>(s.per_item * s.pitch);
     input.across_step =
-        static_cast<int>(s.across_is_within ? input.across_stride : s.count / shape.ranged * s.pitch);
+        s.across_is_within ? input.across_stride : static_cast<int>(s.count / shape.ranged * s.pitch);
     input.is_wide = layout.is_aligned(operand, common_alignment(layout.element_bytes[operand], chunk_bytes));
+    const auto range_bytes = static_cast<index_t>(layout.range(operand).end - layout.range(operand).begin);
+    input.is_dense = range_bytes * 4 <= 5 * layout.elements() * layout.element_bytes[operand];
     input.whole_span = static_cast<int>(s.whole_span);
     input.whole_below = static_cast<int>(s.whole_below);
     input.per_line = divisor(s.per_line);
-    input.chunks = divisor(divide_up(s.bytes + s.greatest_phase(), chunk_bytes));
+    input.longest = static_cast<u32>(s.bytes + s.greatest_phase());
+    input.loaders = divisor(least<index_t>(s.chunks(), block_threads));
+    input.segments_at_once = block_threads / input.loaders.value();
     input.segments = static_cast<u32>(s.count);
     input.period = divisor(s.period(shape));
-    input.period_step = static_cast<int>(input.along_stride);
     return input;
   }
 
@@ -195,32 +220,24 @@ struct tile_plan {
     for (int i = 0; i < Inputs; ++i) spread_step[i] = segments[i].pitch * segments[i].per_line;
     fixed_range = append_all(shape.fixed);
     across_range = append_all(shape.across);
-
-    // Tiles that run at the same time should be neighbours on either side, since they share its lines of
-    // DRAM.
-    const dimension_set taken = shape.whole() | shape.along.set | shape.across.set;
-    batch_range = append_all(sorted_by(layout, [&](int d) {
-      const index_t* stride = layout.dimensions[d].stride;
-      index_t nearest = stride[0];
-      for (int i = 1; i <= Inputs; ++i)
-        nearest = stride[i] == 0 ? nearest : std::min(nearest, std::abs(stride[i]));
-      return contains(taken, d) ? 0 : std::max<index_t>(nearest, 1);
-    }));
   }
 
+  // The first input's column for shared memory counts a tile's window and its range across, as one number.
   void number_tiles(const strided_layout<1 + Inputs>& layout, const tile_shape& shape,
                     const segment_shape (&segments)[Inputs], const device_profile& profile) {
     windows = divisor(shape.windows());
-    across_tiles = divisor(divide_up(shape.across.extent, shape.ranged));
-    index_t segment_bytes = 0;
-    for (const segment_shape& s : segments) {
-      if (s.across_is_within) segment_bytes = std::max(segment_bytes, s.bytes);
+    blocks = 1;
+    tile_range.begin = dimensions.rank();
+    index_t read_bytes = 0;
+    for (const segment_shape& s : segments) read_bytes += s.count * s.bytes;
+    for (const tile_step& step : tile_order(layout, shape, read_bytes, profile)) {
+      index_t stride[columns] = {};
+      if (step.dimension >= 0) std::copy_n(layout.dimensions[step.dimension].stride, 1 + Inputs, stride);
+      if (step.dimension < 0) stride[1 + Inputs] = step.dimension == next_window ? 1 : windows.value();
+      dimensions.append(step.count, stride);
+      blocks *= static_cast<u32>(step.count);
     }
-    across_is_first = static_cast<float>(shape.line_length() * layout.element_bytes[0]) >
-                      profile.long_line_ratio * static_cast<float>(segment_bytes * across_tiles.value());
-    const index_t batches =
-        layout.elements() / (shape.line_length() * shape.fixed.extent * shape.across.extent);
-    blocks = static_cast<u32>(batches * windows.value() * across_tiles.value());
+    tile_range.end = dimensions.rank();
   }
 };
 

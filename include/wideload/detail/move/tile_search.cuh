@@ -5,7 +5,7 @@
 // few shapes to try: three or four for a usual layout.
 #pragma once
 
-#include "cost.cuh"
+#include "tile_sizes.cuh"
 
 namespace wl::detail {
 
@@ -17,7 +17,8 @@ class tile_search {
   struct candidate {
     tile_shape shape;
     segment_shape segments[Inputs];
-    float total = INFINITY;  // Of its cost. It stays so where no tile fits the layout.
+    line_cut cut = line_cut::nowhere;
+    float total = INFINITY;  // Of its cost.
   };
 
   tile_search(const strided_layout<operands>& layout, tile_output output, const device_profile& profile)
@@ -31,6 +32,7 @@ class tile_search {
       bytes += layout.element_bytes[i + 1];
       if (run_in_step(i) < run_in_step(lead_)) lead_ = i;
     }
+    bytes_ = bytes_moved(layout, Inputs);
     // Small layouts get small tiles, so that every multiprocessor has several.
     const index_t share =
         layout.elements() * bytes / 2 / (index_t{profile.multiprocessors} * profile.tiles_per_multiprocessor);
@@ -38,31 +40,19 @@ class tile_search {
         2 * std::min(std::max(share, profile.least_tile_bytes), profile.tile_bytes) / bytes, 1);
   }
 
+  // Its total is infinite where no tile fits the layout.
   candidate best() const {
     candidate found;
-    const chain& order = orders_[lead_];
     index_t item = 1;
     for (int first = 0; first <= dense_ && item <= most_whole(); ++first) {
-      dimension_set whole = (1U << first) - 1;
-      index_t elements = item;
-      for (int next = 0; elements <= most_whole(); ++next) {
-        while (next < order.rank && contains(whole, order.dimensions[next])) ++next;
-        if (first < dense_ && contains(whole, first)) break;  // A later `first` gives this shape.
-        candidate trial;
-        assign_roles(trial.shape, whole, first, next);
-        do {
-          if (fit(trial, budget_) && trial.total < found.total) found = trial;
-        } while (take_later_dimension(trial.shape));
-        if (next == order.rank) break;
-        whole |= 1U << order.dimensions[next];
-        elements *= extent(order.dimensions[next]);
-      }
+      try_items(first, item, found);
       if (first < dense_) item *= extent(first);
     }
     if (found.total == INFINITY) return found;
+    const tile_sizer sizer(layout_, found.shape, lead_ + 1, profile_);
     const auto improves_at = [&](float scale) {
       candidate resized = found;
-      const bool is_better = fit(resized, static_cast<index_t>(static_cast<float>(budget_) * scale)) &&
+      const bool is_better = fit(resized, sizer, static_cast<index_t>(static_cast<float>(budget_) * scale)) &&
                              resized.total < found.total;
       if (is_better) found = resized;
       return is_better;
@@ -131,25 +121,59 @@ class tile_search {
     }
   }
 
-  // Where the line has taken the input's next dimension, a later one can give the tile more lines, which
-  // share its tables.
+  // Where the line has taken the input's next dimension and the tile has room, a later one can give it more
+  // lines, which share its tables.
   bool take_later_dimension(tile_shape& shape) const {
-    if (shape.across.rank > 0) return false;
+    if (shape.across.rank > 0 && 2 * shape.line_length() * shape.fixed.extent * shape.across.extent > budget_)
+      return false;
     for (const int d : orders_[lead_]) {
-      if (contains(shape.whole() | shape.along.set, d)) continue;
+      if (contains(shape.whole() | shape.along.set | shape.across.set, d)) continue;
+      for (const int filled : shape.across) shape.fixed.append(filled, extent(filled));
+      shape.across = {};
       shape.across.append(d, extent(d));
       return true;
     }
     return false;
   }
 
+  // The shapes whose item is the destination's `first` dimensions, of so many elements.
+  void try_items(int first, index_t elements, candidate& best) const {
+    const chain& order = orders_[lead_];
+    dimension_set whole = (1U << first) - 1;
+    for (int next = 0; elements <= most_whole(); ++next) {
+      while (next < order.rank && contains(whole, order.dimensions[next])) ++next;
+      if (first < dense_ && contains(whole, first)) return;  // A longer item gives this shape.
+      candidate trial;
+      assign_roles(trial.shape, whole, first, next);
+      do {
+        try_cuts(trial, best);
+      } while (take_later_dimension(trial.shape));
+      if (next == order.rank) return;
+      whole |= 1U << order.dimensions[next];
+      elements *= extent(order.dimensions[next]);
+    }
+  }
+
+  void try_cuts(candidate& trial, candidate& best) const {
+    if (trial.shape.line_length() * size_ < chunk_bytes) return;
+    const tile_sizer sizer(layout_, trial.shape, lead_ + 1, profile_);
+    trial.shape.window = 0;
+    for (const line_cut cut : {line_cut::at_sectors, line_cut::between_items, line_cut::nowhere}) {
+      // The results in a buffer have no halo.
+      const bool is_tried = output_.is_buffered ? cut == line_cut::between_items
+                                                : sizer.is_worth_trying(cut, trial.shape, budget_);
+      if (!is_tried) continue;
+      trial.cut = cut;
+      if (fit(trial, sizer, budget_) && trial.total < best.total) best = trial;
+    }
+  }
+
   // Sizes the tile and costs it. Gaps in an input may make it too large for shared memory; then it shrinks.
-  bool fit(candidate& trial, index_t budget) const {
+  bool fit(candidate& trial, const tile_sizer& sizer, index_t budget) const {
     tile_shape& shape = trial.shape;
-    if (shape.line_length() * size_ < chunk_bytes) return false;
     shared_space space;
     for (;; budget = budget * most_shared_bytes / space.bytes * 7 / 8) {
-      size_tile(shape, budget);
+      sizer.resize(shape, budget, trial.cut);
       space = {};
       staged_input unused;
       for (int i = 0; i < Inputs; ++i) {
@@ -157,83 +181,12 @@ class tile_search {
         space.take_for(unused, trial.segments[i], shape, output_.lanes);
       }
       space.take(output_.is_buffered ? shape.lines() * buffer_pitch(shape.window * size_) : 0, group_bytes);
-      space.take(shape.lines() * index_t{sizeof(u64)});
+      space.take(shape.lines() * index_t{sizeof(line_entry<Inputs>)});
       if (space.bytes <= most_shared_bytes) break;
       if (budget <= std::max(budget_ / 16, shape.item.extent * shape.fixed.extent)) return false;
     }
-    trial.total = tile_cost(layout_, shape, trial.segments, space.bytes, profile_).total(profile_);
+    trial.total = tile_cost(layout_, shape, trial.segments, space.bytes, profile_).total(bytes_, profile_);
     return true;
-  }
-
-  // The count nearest to `wanted` that cuts `extent` into even parts, each a multiple of `unit`.
-  static index_t even_part(index_t extent, index_t wanted, index_t unit) {
-    wanted = std::max((wanted + unit / 2) / unit, index_t{1}) * unit;
-    return round_up(divide_up(extent, std::max<index_t>((extent + wanted * 3 / 4) / wanted, 1)), unit);
-  }
-
-  // The fewest steps of `bytes` that keep an alignment which `start_bits` have, if that is no more than
-  // `most`.
-  static index_t aligning_steps(index_t bytes, u64 start_bits, index_t most) {
-    const int each = common_alignment(bytes, group_bytes);
-    int alignment = common_alignment(start_bits, group_bytes);
-    while (alignment > each * most) alignment /= 2;
-    return alignment < sector_bytes ? 1 : std::max(alignment / each, 1);
-  }
-
-  // A tile of E elements with windows of W has E / W lines, and segments in proportion to W. Each has a cost,
-  // so the best W is a square root.
-  void size_tile(tile_shape& shape, index_t budget) const {
-    const index_t item_bytes = shape.item.extent * size_;
-    const u64 line_bits = layout_.origin[0] | line_start_bits(layout_, shape);
-    const index_t across_stride = std::abs(first_stride(layout_, shape.across, lead_ + 1));
-    u64 segment_bits = layout_.origin[lead_ + 1];
-    for (int d = 0; d < layout_.rank; ++d) {
-      if (std::abs(stride(d, lead_)) > across_stride && !contains(shape.across.set, d))
-        segment_bits |= stride(d, lead_);
-    }
-
-    const int halo_bytes =
-        line_bits % sector_bytes == 0
-            ? 0
-            : greatest_phase(layout_.origin[0], line_start_bits(layout_, shape), sector_bytes);
-    const float halo_cost =
-        static_cast<float>(halo_bytes + (group_bytes % item_bytes == 0 ? 0 : item_bytes)) /
-        2;  // It comes from L2.
-    const float plain_cost = (line_bits | item_bytes) % sector_bytes == 0 ? 0 : profile_.shared_sector_cost;
-    const bool cuts_at_sectors = !output_.is_buffered && halo_cost <= plain_cost;
-
-    const float per_line =
-        run_cost(profile_.line_cost, profile_.odd_line_cost, line_bits) + std::min(halo_cost, plain_cost);
-    const float per_segment = profile_.segment_weight;
-    const index_t room = std::max<index_t>(budget / shape.fixed.extent, 1);
-    const float square = static_cast<float>(room) * per_line * static_cast<float>(across_stride) /
-                         (per_segment * static_cast<float>(layout_.element_bytes[lead_ + 1]));
-    const index_t ideal =
-        std::clamp(static_cast<index_t>(std::sqrt(square)), shape.item.extent, shape.line_length());
-
-    const index_t wanted = std::max<index_t>(room / ideal, 1);
-    const index_t unit = aligning_steps(across_stride, segment_bits, wanted);
-    shape.ranged = std::min(even_part(shape.across.extent, wanted, unit), shape.across.extent);
-    size_window(shape, room / shape.ranged, cuts_at_sectors ? halo_bytes / size_ : -1, line_bits);
-  }
-
-  // With a negative `halo`, windows are cut between items.
-  void size_window(tile_shape& shape, index_t wanted, index_t halo, u64 line_bits) const {
-    const index_t item = shape.item.extent;
-    shape.halo = 0;
-    if (shape.line_length() <= wanted + wanted / 4) {
-      shape.window = shape.line_length();
-    } else if (halo >= 0) {
-      shape.halo = halo;
-      shape.window = even_part(shape.line_length() + halo, wanted, group_bytes / size_);
-    } else {
-      const index_t items = std::max(wanted / item, divide_up(output_.lanes, item));
-      shape.window =
-          item * even_part(shape.along.extent, items, aligning_steps(item * size_, line_bits, items));
-      shape.window = std::max(shape.window, round_up(output_.lanes, item));
-    }
-    const index_t straddled = shape.window % item == 0 ? 0 : item - 1;
-    shape.items = std::min(divide_up(shape.window + shape.halo + straddled, item), shape.along.extent);
   }
 
   const strided_layout<operands>& layout_;
@@ -244,6 +197,7 @@ class tile_search {
   chain orders_[Inputs];
   int lead_ = 0;  // The input that leaves the destination's order soonest.
   index_t budget_;
+  float bytes_;
 };
 
 }  // namespace wl::detail

@@ -25,13 +25,12 @@
 
 namespace wl::detail {
 
+// The blocks of a multiprocessor, where they gather single bytes. That leaves each thread 40 registers.
+inline constexpr int resident_byte_tiles = 6;
+
 // Neighbouring lanes store this many neighbouring chunks of one line.
 inline constexpr int lanes_per_line = 8;
 inline constexpr int group_bytes = lanes_per_line * chunk_bytes;
-
-using dimension_set = u32;  // A bit for each dimension of a layout. One launch has no more than 30.
-
-constexpr bool contains(dimension_set set, int dimension) { return (set >> dimension & 1) != 0; }
 
 // Dimensions that are flattened into one index, the fastest first.
 struct chain {
@@ -86,6 +85,7 @@ struct segment_shape {
   }
   // A segment lies as far past a multiple of 16 as it does in the input, so that its chunks are copied whole.
   int greatest_phase() const { return start_bits % chunk_bytes == 0 ? 0 : chunk_bytes - 1; }
+  index_t chunks() const { return divide_up(bytes + greatest_phase(), chunk_bytes); }
 };
 
 // The dimensions for which `key` is not 0, the least first.
@@ -150,11 +150,8 @@ segment_shape segments_of(const strided_layout<Operands>& layout, const tile_sha
   for (const int d : order) {
     const index_t extent = layout.dimensions[d].extent, stride = layout.dimensions[d].stride[input];
     if (contains(shape.along.set, d)) {
-      // A last window that is shorter than a chunk starts early, at any item.
-      const bool is_regular =
-          windows_take_whole_items && shape.line_length() * layout.element_bytes[0] % chunk_bytes == 0;
       add_range(s.along_is_within, d == shape.along.dimensions[0], stride, shape.items,
-                is_regular ? shape.items : 1);
+                windows_take_whole_items ? shape.items : 1);
     } else if (contains(shape.across.set, d)) {
       add_range(s.across_is_within, d == shape.across.dimensions[0], stride, shape.ranged, shape.ranged);
     } else if (!contains(shape.whole(), d)) {

@@ -12,7 +12,7 @@ class vector_input {
   vector_input() = default;
   template <int Operands>
   vector_input(const strided_layout<Operands>& layout, int operand, int lanes)
-      : stride_(layout.dimensions[0].stride[operand]) {
+      : stride_(static_cast<int>(layout.dimensions[0].stride[operand])) {
     const u64 bytes = static_cast<u64>(lanes) * layout.element_bytes[operand];
     const byte_range range = layout.range(operand);
     const u64 end = range.end & (0 - bytes);
@@ -21,23 +21,24 @@ class vector_input {
       wide_starts_ = end - bytes - first_wide_ + 1;
   }
 
-  // Lanes [begin, end) of the vector at element `first` of a row. The others may hold bytes of the gaps.
+  // The vector at element `first` of the row that lies `shift` past `row`. Its lanes outside the row hold
+  // anything.
   template <class T, int Lanes>
-  WL_HOST_DEVICE piece_pair<sizeof(T) * Lanes, alignof(T)> load(u64 row, int first, int begin,
-                                                                int end) const {
+  WL_HOST_DEVICE piece_pair<sizeof(T) * Lanes, alignof(T)> load(u64 row, u64 shift, int first,
+                                                                int length) const {
     constexpr int size = sizeof(T);
-    u64 at = row + first * index_t{size};
-    if (is_wide(at))
-      return read_pieces_at<size * Lanes, alignof(T), space::global>(global_address(at), begin * size,
-                                                                     end * size);
-
-    words<size> lanes[Lanes] = {};
-    // Stepping one address takes fewer registers than computing each, which lets more blocks run at once.
-    at = row + first * stride_;
+    const u64 at = row + first * index_t{size};
+    if (is_wide(at)) {
+      return read_pieces_at<size * Lanes, alignof(T), space::global>(
+          global_address(at + shift), greatest(-first, 0) * size, least(length - first, Lanes) * size);
+    }
+    // Repeating the row's first or last element is cheaper than leaving lanes out.
+    words<size> lanes[Lanes];
     WL_UNROLL
-    for (int i = 0; i < Lanes; ++i, at += stride_) {
-      if (i >= begin && i < end)
-        lanes[i] = load_in_pieces<size, piece_bytes<T>, space::global>(global_address(at));
+    for (int i = 0; i < Lanes; ++i) {
+      const int element = greatest(least(first + i, length - 1), 0);
+      lanes[i] = load_in_pieces<size, piece_bytes<T>, space::global>(
+          stepped(global_address(row + shift), element, stride_));
     }
     piece_pair<size * Lanes, alignof(T)> result{};
     WL_UNROLL
@@ -49,7 +50,7 @@ class vector_input {
   // Whether a vector there is contiguous, and the aligned pieces around it lie within the view.
   WL_HOST_DEVICE bool is_wide(u64 at) const { return at - first_wide_ < wide_starts_; }
 
-  index_t stride_ = 0;
+  int stride_ = 0;
   u64 first_wide_ = 0;
   u64 wide_starts_ = 0;
 };
@@ -84,19 +85,19 @@ class vector_move {
   static constexpr int per_thread = least(4, greatest(1, in_flight / greatest(1, lanes* Job::input_bytes)));
 
  public:
-  vector_move(const strided_layout<operands>& layout, const Job& job)
+  vector_move(const strided_layout<operands>& layout, const Job& job, patch shape)
       : job_(job),
         length_(static_cast<int>(layout.row_length())),
         phase_mask_(row_alignment(layout.row_length() * size, bytes) - 1),
-        slots_(layout, vectors_per_row(job.reach(layout), lanes), patch_for(layout, Job::inputs, lanes)) {
+        slots_(layout, vectors_per_row(job.reach(layout), lanes), shape) {
     for (int i = 0; i < Job::inputs; ++i) inputs_[i] = vector_input(job.reach(layout), i + 1, lanes);
   }
 
   u32 blocks() const { return static_cast<u32>(divide_up(slots_.slots(), block_threads * per_thread)); }
   const void* end_of_use() const { return slots_.end_of_use(); }
 
-  WL_HOST_DEVICE void operator()(u32 block, u32 thread) const {
-    run(block * (block_threads * per_thread) + thread, std::make_index_sequence<Job::inputs>{});
+  WL_HOST_DEVICE void operator()(u32 block, u32 thread, const addresses<operands>& shift = {}) const {
+    run(block * (block_threads * per_thread) + thread, shift, std::make_index_sequence<Job::inputs>{});
   }
 
  private:
@@ -114,10 +115,13 @@ class vector_move {
   };
 
   template <size_t... I>
-  WL_HOST_DEVICE void run(u32 first_slot, std::index_sequence<I...>) const {
-    offsets<operands> row[per_thread];
+  WL_HOST_DEVICE void run(u32 first_slot, const addresses<operands>& shift, std::index_sequence<I...>) const {
+    offsets<operands> in_view[per_thread];
     int column[per_thread];
-    slots_.find(first_slot, row, column);
+    slots_.find(first_slot, in_view, column);
+    addresses<operands> row[per_thread];
+    WL_UNROLL
+    for (int i = 0; i < per_thread; ++i) row[i] = slots_.origin() + in_view[i];
     await_earlier_kernels();
     if constexpr (Job::looks_up) job_.look_up(row, column);
 
@@ -126,12 +130,12 @@ class vector_move {
     for (int i = 0; i < per_thread; ++i) {
       const int first = column[i] * lanes - static_cast<int>((row[i].of[0] & phase_mask_) / size);
       work<I...>& w = batch[i];
-      w.dst = global_address(row[i].of[0] + first * index_t{size}) & (0 - address{bytes});
+      w.dst = global_address(row[i].of[0] + shift.of[0] + first * index_t{size}) & (0 - address{bytes});
       w.begin = greatest(-first, 0);
       w.end = least(length_ - first, lanes);
       if (w.begin >= w.end) continue;
       w.inputs = wl::zip(inputs_[I].template load<typename Job::template input<I>, lanes>(
-          row[i].of[I + 1], first, w.begin, w.end)...);
+          row[i].of[I + 1], shift.of[I + 1], first, length_)...);
     }
     WL_UNROLL
     for (const work<I...>& w : batch) {

@@ -5,7 +5,7 @@
 
 #include "../launch/epilogue.cuh"
 #include "../launch/graph_workspace.cuh"
-#include "../launch/launcher.cuh"
+#include "../launch/large_shared.cuh"
 #include "kernel.cuh"
 #include "thin.cuh"
 
