@@ -14,3 +14,8 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS permutations.tsv)
 file(READ permutations.tsv permutations)
 file(CONFIGURE OUTPUT permutations.inc CONTENT "R\"table(@permutations@)table\"" @ONLY)
 target_include_directories(wideload-bench PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+
+add_executable(wideload-planning-time planning.cpp)
+set_target_properties(wideload-planning-time PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+target_include_directories(wideload-planning-time SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
+target_link_libraries(wideload-planning-time PRIVATE wideload::wideload wideload_warnings fmt::fmt-header-only)

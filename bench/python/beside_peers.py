@@ -6,8 +6,9 @@ multiples of 16. A peer that has no figure was not run, or returned padded rows.
 
 import argparse
 import os
+import random
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
@@ -46,6 +47,22 @@ def permutation(kind: str, shape: list[int], order: list[int]) -> Job:
         lambda x: x.permute(order).contiguous(),
         lambda x: x.transpose(order),
     )
+
+
+def small_permutation(seed: int) -> Job:
+    """From 64 KiB to 32 MiB, of rank 2 to 8, with odd extents. XLA is left out: it would time the host."""
+    draw = random.Random(seed)
+    kind, size = (("uint8", 1), ("bfloat16", 2), ("float32", 4), ("float64", 8))[seed % 4]
+    room = 2 ** draw.uniform(16, 25) / size
+    shape = []
+    for left in range(draw.randint(2, 8), 0, -1):
+        share = 1 if left == 1 else draw.uniform(0.6, 1.4) / left
+        shape.append(max(int(room**share) | 1, 3))
+        room /= shape[-1]
+    order = list(range(len(shape)))
+    while order == sorted(order):
+        draw.shuffle(order)
+    return replace(permutation(kind, shape, order), xla=None)
 
 
 def concatenation(pieces: int, rows: int, width: int) -> Job:
@@ -102,6 +119,8 @@ def cases() -> Iterator[tuple[str, Callable[[], Job]]]:
 
     for name, kind, shape, order in table("permutations.tsv"):
         yield name, partial(permutation, kind, numbers(shape), numbers(order))
+    for seed in range(40):
+        yield f"small.{seed:02}", partial(small_permutation, seed)
     for sizes in ((2, 16384, 4099), (2, 4194304, 3), (27, 131072, 15), (200, 2048, 129), (1000, 1, 50001)):
         yield "cat." + "x".join(map(str, sizes)), partial(concatenation, *sizes)
     for width in (46, 197, 1001, 2730):
