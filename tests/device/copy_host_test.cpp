@@ -230,6 +230,13 @@ TEST(TileSearch, FitsATileToATransposeOfAnyExtentsAndSizes) {
   }
 }
 
+TEST(Swizzle, TakesTheBitsInWhichLanesDiffer) {
+  EXPECT_EQ(swizzle_for(512, 8 * 512).shift, 5U);
+  EXPECT_EQ(swizzle_for(-512, -8 * 512).shift, 5U);
+  EXPECT_EQ(swizzle_for(48, 8 * 48).mask, 0U);
+  EXPECT_EQ(swizzle_for(34, 8 * 34).mask, 0U);
+}
+
 // Bytes whose line runs through 219 segments. With no swizzle, each load takes 15 passes.
 TEST(TileBanks, KeepAWarpThatGathersAlongOneLineApart) {
   strided_layout<2> layout({1 << 30, 1U << 31}, {1, 1});

@@ -57,7 +57,7 @@ struct device_profile {
   float odd_read_cost = 8;          // For a run that starts at an odd address.
   float second_read_cost = 11;      // For one whose neighbour has left L2.
   float shared_sector_cost = 160;   // L2 must fetch a sector to write a part of it.
-  float slowdown_per_shared_byte = 0.04F / 32768;
+  float slowdown_per_tile_byte = 0.04F / 32768;
   float instruction_cost = 0.13F;  // For one thread's. At the peak rate it would be 0.1.
   float l1_pass_instructions = 50;
   float instruction_nanoseconds = 2.4F;  // Of a warp that runs alone.
@@ -79,9 +79,10 @@ struct device_profile {
   // With more in flight than it needs, DRAM's accesses lie further apart. Where gathering is cheap, four
   // large tiles to a multiprocessor are up to 3% faster than seven, so they ask for more shared memory than
   // they use.
-  int shared_bytes_to_claim(int used, float job_bytes) const {
+  int shared_bytes_to_claim(int used, index_t written, float job_bytes) const {
     constexpr int enough_blocks = 4;
-    const bool is_large = used > tile_bytes * 2 / 3 && job_bytes > static_cast<float>(l2_bytes);
+    const bool is_large =
+        greatest<index_t>(used, written) > tile_bytes * 2 / 3 && job_bytes > static_cast<float>(l2_bytes);
     return is_large && blocks_with_room_for(most_shared_bytes) >= enough_blocks ? most_shared_bytes : used;
   }
   // What may be read between two uses of a line that is to stay in L2. With half as much, square transposes

@@ -85,8 +85,9 @@ move_choice<Operands - 1> choose_kernel(const strided_layout<Operands>& layout, 
     if (!made.by_tiles) return made;
     made.tiles = tile_plan<inputs>(layout, best.shape, best.segments, output, profile);
     if (output.lanes <= 4 && !output.is_buffered)
-      made.tiles.shared_bytes =
-          profile.shared_bytes_to_claim(made.tiles.shared_bytes, bytes_moved(layout, inputs));
+      made.tiles.shared_bytes = profile.shared_bytes_to_claim(made.tiles.shared_bytes,
+                                                              best.shape.elements() * layout.element_bytes[0],
+                                                              bytes_moved(layout, inputs));
     choose_swizzles(made.tiles, layout.element_bytes, output.lanes, std::make_index_sequence<inputs>{});
     return made;
   });

@@ -27,6 +27,18 @@ struct lookup_job : job<same_bits, Unit, Unit> {
   static constexpr bool looks_up = true;
 
   lookup table;
+  byte_range indices;
+  u64 ahead = 0;  // From an index to that of a row a few MB further on.
+
+  lookup_job(const strided_layout<operands>& layout, const lookup& its_table, const device_profile& profile)
+      : table(its_table), indices(layout.range(2)) {
+    index_t bytes_per_index = sizeof(Unit);
+    for (const strided_dimension<operands>& d : layout) {
+      ahead = static_cast<u64>(d.stride[2]) * divide_up(profile.reuse_bytes(), bytes_per_index);
+      if (ahead != 0) return;
+      bytes_per_index *= d.extent;
+    }
+  }
 
   strided_layout<operands> reach(strided_layout<operands> layout) const {
     layout.append(table.rows);
@@ -51,6 +63,10 @@ struct lookup_job : job<same_bits, Unit, Unit> {
       if (column[i] >= 0 && table.index_bytes == 4)
         bits[i].word[0] = load_words<4, space::global>(index).word[0];
     }
+    // Otherwise a long row would wait for DRAM twice, first for its index.
+    const u64 later = at[0].of[2] + ahead;
+    if (column[0] == 0 && later >= indices.begin && later < indices.end)
+      prefetch_to_l2(global_address(later));
     bool are_in_range = true;
     WL_UNROLL
     for (int i = 0; i < N; ++i) {
@@ -146,7 +162,8 @@ void launch_lookup(const lookup_request& request, Launcher& launcher) {
       widest_unit(request.copy.layout, request.table.rows.stride[0] | request.table.rows.stride[1]);
   const strided_layout<3> units = joined_into_units(request.copy.layout, unit);
   with_unit(unit, [&](auto value) {
-    return launch_move(units, lookup_job<decltype(value)>{{}, request.table}, launcher);
+    return launch_move(units, lookup_job<decltype(value)>(units, request.table, launcher.profile()),
+                       launcher);
   });
 }
 

@@ -30,8 +30,10 @@ WL_HOST_DEVICE bool takes_second_half_first(u32 first_place, u32 lane) {
 
 // For lanes that read `step` bytes apart, give or take a phase, and `eight_steps` from the first to the
 // ninth. Its shift takes the bits in which neighbours differ: the lowest where they are evenly spaced, and
-// otherwise the highest. Lanes an odd number of chunks apart need none.
+// otherwise the highest. Lanes that are an odd number of chunks apart need none, or exactly any distance
+// that is no number of chunks.
 inline swizzle swizzle_for(int step, int eight_steps) {
+  if (step % chunk_bytes != 0 && eight_steps == 8 * step) return {};
   const auto in_chunks = [](int bytes) { return (greatest(bytes, -bytes) + chunk_bytes / 2) / chunk_bytes; };
   const int chunks = greatest(in_chunks(step), 1);
   const bool is_even = chunks * 8 == in_chunks(eight_steps);

@@ -44,7 +44,7 @@ cost tile_cost(const strided_layout<1 + Inputs>& layout, const tile_shape& shape
                     shared_sectors * sector_bytes * per::edge_element) /
                        number(size);
 
-  const float fill = elements / (c.blocks * number(shape.window * shape.lines()));
+  const float fill = elements / (c.blocks * number(shape.elements()));
   const float without_halo = number(shape.window) / number(shape.items * shape.item.extent);
   for (const segment_shape& s : segments) {
     const byte_runs read{c.blocks * number(s.count), fill * number(s.bytes), s.start_bits};
@@ -57,7 +57,7 @@ cost tile_cost(const strided_layout<1 + Inputs>& layout, const tile_shape& shape
                       read.count * number(s.chunks()) * per::staged_chunk;
   }
   // Larger tiles spread the accesses of a moment over more of DRAM.
-  c.dram *= 1 + profile.slowdown_per_shared_byte * number(shared_bytes);
+  c.dram *= 1 + profile.slowdown_per_tile_byte * number(greatest(shared_bytes, shape.elements() * size));
   return c;
 }
 

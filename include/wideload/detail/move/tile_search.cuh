@@ -58,7 +58,11 @@ class tile_search {
       return is_better;
     };
     constexpr float smaller = 0.41F, larger = 1.5F;
-    improves_at(improves_at(smaller) ? smaller * smaller : larger);
+    if (!improves_at(smaller)) {
+      improves_at(larger);
+    } else if (static_cast<float>(budget_) * smaller * smaller >= block_threads) {  // Or threads would idle.
+      improves_at(smaller * smaller);
+    }
     return found;
   }
 

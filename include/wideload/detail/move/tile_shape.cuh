@@ -61,6 +61,7 @@ struct tile_shape {
   dimension_set whole() const { return item.set | fixed.set; }
   index_t line_length() const { return item.extent * along.extent; }
   index_t lines() const { return fixed.extent * ranged; }
+  index_t elements() const { return lines() * window; }
   index_t windows() const { return divide_up(line_length() + halo, window); }
 };
 

@@ -79,10 +79,8 @@ class vector_move {
   static constexpr int lanes = Job::lanes;
   static constexpr int size = sizeof(typename Job::output);
   static constexpr int bytes = size * lanes;
-  // Enough that a thread has 16 bytes of loads in flight, which is what DRAM needs, or twice that if it first
-  // waits for an index.
-  static constexpr int in_flight = Job::looks_up ? 32 : 16;
-  static constexpr int per_thread = least(4, greatest(1, in_flight / greatest(1, lanes* Job::input_bytes)));
+  // Enough that a thread has 16 bytes of loads in flight, which is what DRAM needs.
+  static constexpr int per_thread = least(4, greatest(1, chunk_bytes / greatest(1, lanes* Job::input_bytes)));
 
  public:
   vector_move(const strided_layout<operands>& layout, const Job& job, patch shape)
