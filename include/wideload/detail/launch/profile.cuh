@@ -52,11 +52,12 @@ struct device_profile {
   float bytes_per_nanosecond = 22.7F;  // Of DRAM, for each multiprocessor.
   float read_request_cost = 43;        // For each line that a block asks L2 for.
   float write_request_cost = 25;
-  float stored_sector_cost = 5.2F;  // For each that a warp stores straight from its loads.
-  float shared_read_cost = 5.2F;    // For each load of a warp that takes only a part of its sectors.
-  float odd_read_cost = 8;          // For a run that starts at an odd address.
-  float second_read_cost = 11;      // For one whose neighbour has left L2.
-  float shared_sector_cost = 160;   // L2 must fetch a sector to write a part of it.
+  float stored_sector_cost = 5.2F;    // For each that a warp stores straight from its loads.
+  float shared_read_cost = 5.2F;      // For each load of a warp that takes only a part of its sectors.
+  float odd_read_cost = 8;            // For a run that starts at an odd address.
+  float second_read_cost = 11;        // For one whose neighbour has left L2.
+  float shared_sector_cost = 160;     // L2 must fetch a sector to write a part of it.
+  float shared_sector_hit_cost = 20;  // Where it has the sector already.
   float slowdown_per_tile_byte = 0.04F / 32768;
   float instruction_cost = 0.13F;  // For one thread's. At the peak rate it would be 0.1.
   float l1_pass_instructions = 50;

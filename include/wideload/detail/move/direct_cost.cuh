@@ -65,11 +65,12 @@ class direct_estimate {
             (least<float>(stored.touched(cache_line_bytes), warp) * profile_.write_request_cost +
              least<float>(stored.touched(sector_bytes), warp) * profile_.stored_sector_cost);
     c.dram += elements_ * static_cast<float>(size());
-    if (by_elements() && written.share_sectors()) {
-      c.dram += boxes_ * written.count * profile_.shared_sector_cost;
-    } else if (down() != 0 && row_bits_ % sector_bytes != 0) {
-      c.dram += static_cast<float>(rows_) * profile_.shared_sector_cost;
-    }
+    const bool patches_share = down() != 0 && row_bits_ % sector_bytes != 0;
+    const float shared_sectors = by_elements() && written.share_sectors() ? boxes_ * written.count
+                                 : patches_share                          ? static_cast<float>(rows_)
+                                                                          : 0;
+    c.dram += shared_sectors * profile_.shared_sector_cost;
+    c.l2 += shared_sectors * profile_.shared_sector_hit_cost;
   }
 
   // What a block asks L2 for.
