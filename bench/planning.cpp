@@ -1,8 +1,7 @@
 // The host's time to plan a permutation, when it is new and when it comes again. It needs no GPU.
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <chrono>
+#include <cstdio>
 #include <random>
 #include <vector>
 #include <wideload/detail/move/copy.cuh>
@@ -48,7 +47,7 @@ double microseconds_each(const std::vector<bench::permuted_views>& copies, int r
 
 int main() {
   std::mt19937 random(1);
-  fmt::print("rank\tnew\tagain\n");
+  std::puts("rank\tnew\tagain");
   for (const int rank : {2, 3, 4, 8, 12}) {
     std::vector<bench::permuted_views> copies;
     for (int i = 0; i < 200; ++i) {
@@ -57,6 +56,6 @@ int main() {
       copies.emplace_back(bench::random_permutation(random, rank, 1 << i % 4, false), memory,
                           memory + (u64{1} << 40));
     }
-    fmt::print("{}\t{:.2f}\t{:.2f}\n", rank, microseconds_each(copies, 1), microseconds_each(copies, 100));
+    std::printf("%d\t%.2f\t%.2f\n", rank, microseconds_each(copies, 1), microseconds_each(copies, 100));
   }
 }
