@@ -49,14 +49,13 @@ owned_tensor packed_copy(const array& x) {
 }
 
 std::optional<cat_call> cat_call::of(const tensor* first, std::size_t count, std::int64_t axis) {
-  cat_call call{{}, 0, 0};
+  cat_call call{{}, 0};
   call.pieces.reserve(count);
   for (const tensor* each = first; each != first + count; ++each) {
     const auto piece = array::of(*each);
     const auto along = piece ? from_start(axis, piece->rank) : std::nullopt;
     if (!along) return {};
     call.axis = *along;
-    call.bytes += piece->bytes();
     call.pieces.push_back(*piece);
     const array& model = call.pieces.front();
     if (!piece->is_beside(model) || piece->rank != model.rank) return {};
@@ -70,7 +69,8 @@ std::optional<cat_call> cat_call::of(const tensor* first, std::size_t count, std
 owned_tensor cat_call::run() const {
   const array& model = pieces.front();
   shape extents = model.own_shape();
-  extents[axis] = bytes / (model.bytes() / model.extents[axis]);
+  extents[axis] = 0;
+  for (const array& piece : pieces) extents[axis] += piece.extents[axis];
   owned_tensor out = empty(extents, model.type, model.device);
   const array whole = array_of(out);
 

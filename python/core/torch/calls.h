@@ -24,7 +24,6 @@ struct cat_call {
 
   std::vector<array> pieces;
   int axis;
-  index_t bytes;
 };
 
 struct take_call {
