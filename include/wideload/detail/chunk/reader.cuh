@@ -12,6 +12,8 @@ namespace wl::detail {
 struct byte_range {
   u64 begin;
   u64 end;
+
+  WL_HOST_DEVICE index_t size() const { return static_cast<index_t>(end - begin); }
 };
 
 // Adds a piece to bits that are still zero at `offset`, which is known once loops are unrolled.

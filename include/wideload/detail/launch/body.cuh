@@ -2,11 +2,12 @@
 // can run it on the CPU. A plain body is called with a block's number and a thread's. A staged one uses
 // shared memory, and is called with a block, whose `each_thread(step)` and `sync()` it takes in turns.
 // The bodies of copies also take a shift for each operand, a multiple of a sector, so that copies which are
-// alike but for their addresses can share one. Either kind calls await_earlier_kernels() once it has done
-// what needs no global memory.
+// alike but for their addresses can share one. Either kind waits for earlier kernels, as
+// dependent_launch.cuh offers, once it has done what needs no global memory.
 #pragma once
 
 #include "../arch/dependent_launch.cuh"
+#include "../arch/warp.cuh"
 #include "../chunk/reader.cuh"
 #include "../layout/divisor.cuh"
 #include "../traits.cuh"

@@ -31,8 +31,8 @@ struct row_plan {
   row_plan(index_t width, int lanes, bool has_clusters) {
     const index_t vectors = width / lanes, threads = divide_up(vectors, row_vectors);
     const bool is_odd = width % lanes != 0;
-    constexpr int most_staged_chunks =
-        9;  // In a longer row, the edges are a small enough share of the vectors.
+    // In a longer row, the edges are a small enough share of the vectors.
+    constexpr int most_staged_chunks = 9;
     if (is_odd && width >= run_elements &&
         width <= std::min(most_staged_chunks * lanes, 4 * staged_elements)) {
       form = row_form::staged;

@@ -7,6 +7,8 @@ namespace wl::detail {
 
 WL_HOST_DEVICE constexpr index_t divide_up(index_t a, index_t b) { return (a + b - 1) / b; }
 WL_HOST_DEVICE constexpr index_t round_up(index_t a, index_t b) { return divide_up(a, b) * b; }
+// For a power of two that is known only at run time, where a division would slow the planning.
+WL_HOST_DEVICE constexpr index_t align_up(index_t a, index_t power) { return (a + power - 1) & -power; }
 
 // Divides numbers below 2^31 with one multiplication (Granlund and Montgomery, 1994).
 class divisor {

@@ -77,9 +77,9 @@ struct strided_layout {
 
   // The longest of those ranges.
   index_t span() const {
-    u64 longest = 0;
-    for (int i = 0; i < Operands; ++i) longest = greatest(longest, range(i).end - range(i).begin);
-    return static_cast<index_t>(longest);
+    index_t longest = 0;
+    for (int i = 0; i < Operands; ++i) longest = greatest(longest, range(i).size());
+    return longest;
   }
 
   // The bitwise or of an operand's strides, from dimension `first` on.

@@ -25,7 +25,7 @@ class direct_estimate {
       : layout_(layout),
         shape_(shape),
         profile_(profile),
-        of_warp_(layout, shape, warp),
+        of_warp_(layout, shape, warp_threads),
         of_block_(layout, shape, block_threads),
         elements_(static_cast<float>(layout.elements())),
         rows_(layout.elements() / layout.row_length()),
@@ -47,8 +47,6 @@ class direct_estimate {
   }
 
  private:
-  static constexpr int warp = 32;
-
   bool by_elements() const { return shape_.lanes == 1; }
   int size() const { return layout_.element_bytes[0]; }
   int down() const { return shape_.block.dimension; }
@@ -56,21 +54,25 @@ class direct_estimate {
   void add_stores(cost& c) const {
     c.instructions += slots_ * (by_elements() ? instructions_for::element : instructions_for::vector);
     if (row_bits_ % chunk_bytes != 0) {
-      const float in_warps_with_edges = least(slots_, static_cast<float>(warp * rows_));
+      const float in_warps_with_edges = least(slots_, static_cast<float>(warp_threads * rows_));
       c.instructions +=
           in_warps_with_edges * static_cast<float>(log2_of(shape_.lanes)) * instructions_for::edge_piece;
     }
-    const byte_runs stored = of_warp_.runs(0, 1), written = of_block_.runs(0, 1);
-    c.l2 += slots_ / warp *
-            (least<float>(stored.touched(cache_line_bytes), warp) * profile_.write_request_cost +
-             least<float>(stored.touched(sector_bytes), warp) * profile_.stored_sector_cost);
+    const byte_runs stored = of_warp_.runs(0, 1);
+    c.l2 += slots_ / warp_threads *
+            (least<float>(stored.touched(cache_line_bytes), warp_threads) * profile_.write_request_cost +
+             least<float>(stored.touched(sector_bytes), warp_threads) * profile_.stored_sector_cost);
     c.dram += elements_ * static_cast<float>(size());
-    const bool patches_share = down() != 0 && row_bits_ % sector_bytes != 0;
-    const float shared_sectors = by_elements() && written.share_sectors() ? boxes_ * written.count
-                                 : patches_share                          ? static_cast<float>(rows_)
-                                                                          : 0;
-    c.dram += shared_sectors * profile_.shared_sector_cost;
-    c.l2 += shared_sectors * profile_.shared_sector_hit_cost;
+    const float shared = shared_sectors();
+    c.dram += shared * profile_.shared_sector_cost;
+    c.l2 += shared * profile_.shared_sector_hit_cost;
+  }
+
+  // Those of which two blocks each write a part.
+  float shared_sectors() const {
+    const byte_runs written = of_block_.runs(0, 1);
+    if (by_elements() && written.share_sectors()) return boxes_ * written.count;
+    return down() != 0 && row_bits_ % sector_bytes != 0 ? static_cast<float>(rows_) : 0;
   }
 
   // What a block asks L2 for.
@@ -110,7 +112,7 @@ class direct_estimate {
     const byte_runs loaded = of_warp_.runs(input, cache_line_bytes, is_strided ? shape_.lanes : 1);
     const float lines =
         greatest(loaded.touched(cache_line_bytes), is_strided ? lines_of_skewed_rows(input) : 0);
-    const float passes = slots_ / warp * loads * least<float>(lines, warp);
+    const float passes = slots_ / warp_threads * loads * least<float>(lines, warp_threads);
     c.l1_passes += passes;
     if (loaded.bytes < sector_bytes) c.dram += passes * profile_.shared_read_cost;
     c.instructions += slots_ * (by_elements() ? instructions_for::element : instructions_for::vector_input);
@@ -121,7 +123,8 @@ class direct_estimate {
   float lines_of_skewed_rows(int input) const {
     if (row_bits_ % row_alignment(layout_.row_length() * size(), chunk_bytes) == 0) return 0;
     const int in_patch = (shape_.lanes << shape_.block.width_log2) + sector_bytes / size();
-    const index_t columns = least<index_t>(down() != 0 ? least(in_patch, warp) : warp, layout_.row_length());
+    const index_t columns =
+        least<index_t>(down() != 0 ? least(in_patch, warp_threads) : warp_threads, layout_.row_length());
     const index_t apart = least<index_t>(std::abs(layout_.dimensions[0].stride[input]), cache_line_bytes);
     return static_cast<float>(columns * apart) / cache_line_bytes;
   }

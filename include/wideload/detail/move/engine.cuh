@@ -10,6 +10,15 @@
 namespace wl::detail {
 
 template <class Job, int Operands, class Launcher>
+bool launch_direct(const strided_layout<Operands>& layout, const Job& job, const direct_choice& choice,
+                   Launcher& launcher) {
+  if constexpr (Job::has_vectors) {
+    if (choice.by_vectors) return launcher.launch(vector_move<Job>(layout, job, choice.block));
+  }
+  return launcher.launch(element_move<Job>(layout, job, choice.block));
+}
+
+template <class Job, int Operands, class Launcher>
 bool launch_part(const strided_layout<Operands>& layout, const Job& job, Launcher& launcher) {
   using output = typename Job::output;
   const device_profile& profile = launcher.profile();
@@ -25,25 +34,19 @@ bool launch_part(const strided_layout<Operands>& layout, const Job& job, Launche
     if (has_vectors && has_rows_of(profile.stencil_row_bytes, layout, facts) && is_stencil(layout))
       return launcher.launch(stencil_move<Job>(layout, job, profile));
   }
-  direct_choice direct;  // Elements, unless there is a reason for more.
-  if (has_vectors && has_rows_of(profile.wide_row_bytes, layout, facts)) {
-    direct.by_vectors = true;
-  } else if (layout.elements() > profile.launch_bound_elements * profile.multiprocessors) {
-    constexpr bool has_tiles = Job::inputs > 0 && !Job::looks_up;
-    if (!has_tiles || !layout.is_aligned(0, facts.output_alignment) ||
-        layout.elements() * index_t{sizeof(output)} <= profile.launch_bound()) {
-      direct = choose_direct(layout, reach, facts, profile);
-    } else if constexpr (has_tiles) {
+  const bool has_wide_rows = has_vectors && has_rows_of(profile.wide_row_bytes, layout, facts);
+  if (has_wide_rows || layout.elements() <= profile.launch_bound_elements * profile.multiprocessors)
+    return launch_direct(layout, job, {has_wide_rows, {}}, launcher);
+
+  if constexpr (Job::inputs > 0 && !Job::looks_up) {
+    if (layout.is_aligned(0, facts.output_alignment) &&
+        layout.elements() * index_t{sizeof(output)} > profile.launch_bound()) {
       const auto choice = choose_kernel(layout, facts, tile_output_of<Job>(), profile);
-      if (choice.by_tiles)
-        return launcher.launch_staged(tile_move<writer_for<Job>>(writer_for<Job>{job}, choice.tiles));
-      direct = choice.direct;
+      if (!choice.by_tiles) return launch_direct(layout, job, choice.direct, launcher);
+      return launcher.launch_staged(tile_move<writer_for<Job>>(writer_for<Job>{job}, choice.tiles));
     }
   }
-  if constexpr (Job::has_vectors) {
-    if (direct.by_vectors) return launcher.launch(vector_move<Job>(layout, job, direct.block));
-  }
-  return launcher.launch(element_move<Job>(layout, job, direct.block));
+  return launch_direct(layout, job, choose_direct(layout, reach, facts, profile), launcher);
 }
 
 // For a layout that is checked and not empty. It goes in parts that a kernel can count in 32 bits. False once

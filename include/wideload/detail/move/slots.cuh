@@ -15,9 +15,8 @@ struct patch {
 
 // With those that patches have past the ends.
 inline index_t slots_in(index_t rows, index_t per_row, patch shape) {
-  const index_t width = 1 << shape.width_log2,
-                height = shape.dimension == 0 ? 1 : block_threads >> shape.width_log2;
-  return ((per_row + width - 1) & -width) * ((rows + height - 1) & -height);
+  const index_t height = shape.dimension == 0 ? 1 : block_threads >> shape.width_log2;
+  return align_up(per_row, 1 << shape.width_log2) * align_up(rows, height);
 }
 
 template <int Operands, int Capacity>
@@ -89,7 +88,7 @@ patch patch_for(const strided_layout<Operands>& layout, int inputs, int lanes, i
   // 16 elements or 4 vectors wide, unless over a quarter of its slots would lie past the rows' ends.
   int& width_log2 = found.width_log2;
   const auto overshoots = [](index_t extent, index_t step) {
-    return round_up(extent, step) * 3 > extent * 4;
+    return align_up(extent, step) * 3 > extent * 4;
   };
   width_log2 = lanes == 1 ? 4 : 2;
   while (width_log2 > 1 && overshoots(slots_per_row, 1 << width_log2)) --width_log2;

@@ -33,7 +33,6 @@ template <class Job>
 class stencil_move {
   static constexpr int operands = Job::operands;
   static constexpr int size = sizeof(typename Job::output);
-  static constexpr int warp = 32;
   // As many as fit some 40 registers.
   static constexpr int per_thread = greatest(1, 40 / greatest(Job::inputs, Job::input_bytes / 4));
 
@@ -43,8 +42,8 @@ class stencil_move {
         length_(static_cast<int>(layout.row_length())),
         ahead_(static_cast<int>(profile.prefetch_bytes())),
         end_(layout.range(1).end),
-        slots_(layout, divide_up(length_ + sector_bytes / size, warp * per_thread) * warp, patch_of(layout)) {
-  }
+        slots_(layout, divide_up(length_ + sector_bytes / size, warp_threads * per_thread) * warp_threads,
+               patch_of(layout)) {}
 
   u32 blocks() const { return static_cast<u32>(divide_up(slots_.slots(), block_threads)); }
 
@@ -58,7 +57,8 @@ class stencil_move {
 
   // A warp to a row, so that a block shares the rows above and below.
   static patch patch_of(const strided_layout<operands>& layout) {
-    return layout.elements() >= layout.row_length() * warp ? patch{1, log2_of(warp)} : patch{};
+    return layout.elements() >= layout.row_length() * warp_threads ? patch{1, log2_of(warp_threads)}
+                                                                   : patch{};
   }
 
   template <size_t... I>
@@ -71,11 +71,13 @@ class stencil_move {
     const addresses<operands> starts = slots_.origin() + rows[0];
     const u64(&row)[operands] = starts.of;
     // Counted from the destination's sector, so that warps do not share one.
-    const int first = (column[0] & -warp) * per_thread + (column[0] & (warp - 1)) -
+    const int first = (column[0] & -warp_threads) * per_thread + (column[0] & (warp_threads - 1)) -
                       static_cast<int>(row[0] % sector_bytes / size);
-    const auto exists = [&](int i) { return static_cast<u32>(first + i * warp) < static_cast<u32>(length_); };
+    const auto exists = [&](int i) {
+      return static_cast<u32>(first + i * warp_threads) < static_cast<u32>(length_);
+    };
     const auto at = [&](int operand, int i, index_t bytes) {
-      return global_address(row[operand] + first * bytes) + i * warp * bytes;
+      return global_address(row[operand] + first * bytes) + i * warp_threads * bytes;
     };
 
     zipped<words<sizeof(input<I>)>...> loaded[per_thread] = {};

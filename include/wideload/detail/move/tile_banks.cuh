@@ -13,7 +13,7 @@ class gather_sample {
  public:
   explicit gather_sample(const located_tile<1>& t) {
     u32 line_place = 0, first = 0;
-    for (u32 lane = 0; lane < warp; ++lane, first += chunk_bytes) {
+    for (u32 lane = 0; lane < warp_threads; ++lane, first += chunk_bytes) {
       if (lane % lanes_per_line == 0) {
         u32 along = lane / lanes_per_line;
         const auto line = t.line_at(t.plan.lines.split(along));
@@ -33,11 +33,11 @@ class gather_sample {
   // For a load, on average. Lanes that read one word share it.
   float passes(swizzle banks, bool swaps_halves) const {
     int total = 0;
-    for (const u32(&load)[warp] : places_[swaps_halves ? 1 : 0]) {
-      u32 last_word[warp] = {};
-      u8 words[warp] = {}, most = 0;
+    for (const u32(&load)[warp_threads] : places_[swaps_halves ? 1 : 0]) {
+      u32 last_word[warp_threads] = {};
+      u8 words[warp_threads] = {}, most = 0;
       for (const u32 place : load) {
-        const u32 word = banks(place) / 4 + warp, bank = word % warp;
+        const u32 word = banks(place) / 4 + warp_threads, bank = word % warp_threads;
         words[bank] += last_word[bank] != word ? 1 : 0;
         last_word[bank] = word;
         most = greatest(most, words[bank]);
@@ -48,8 +48,8 @@ class gather_sample {
   }
 
  private:
-  static constexpr u32 warp = 32, loads = 2;
-  u32 places_[2][loads][warp];
+  static constexpr u32 loads = 2;
+  u32 places_[2][loads][warp_threads];
 };
 
 inline void try_swizzles(tile_plan<1>& plan, const gather_sample& sample) {

@@ -64,8 +64,8 @@ struct shared_space {
   index_t bytes = 0;
 
   u32 take(index_t size, index_t alignment = chunk_bytes) {
-    const index_t start = (bytes + alignment - 1) & -alignment;
-    bytes = start + ((size + alignment - 1) & -alignment);
+    const index_t start = align_up(bytes, alignment);
+    bytes = start + align_up(size, alignment);
     return static_cast<u32>(start);
   }
 
@@ -172,8 +172,9 @@ struct tile_plan {
     input.along_is_spread = !s.along_is_within;
     input.across_is_spread = !s.across_is_within;
     const u64 base = layout.origin[operand] / group_bytes * group_bytes;
-    input.first_readable = static_cast<int>(layout.range(operand).begin - base);
-    input.end_of_readable = static_cast<int>(layout.range(operand).end - base);
+    const byte_range range = layout.range(operand);
+    input.first_readable = static_cast<int>(range.begin - base);
+    input.end_of_readable = static_cast<int>(range.end - base);
     input.along_stride = s.along_is_within ? static_cast<int>(first_stride(layout, shape.along, operand)) : 0;
     input.across_stride =
         s.across_is_within ? static_cast<int>(first_stride(layout, shape.across, operand)) : 0;
@@ -181,8 +182,7 @@ struct tile_plan {
     input.across_step =
         s.across_is_within ? input.across_stride : static_cast<int>(s.count / shape.ranged * s.pitch);
     input.is_wide = layout.is_aligned(operand, common_alignment(layout.element_bytes[operand], chunk_bytes));
-    const auto range_bytes = static_cast<index_t>(layout.range(operand).end - layout.range(operand).begin);
-    input.is_dense = range_bytes * 4 <= 5 * layout.elements() * layout.element_bytes[operand];
+    input.is_dense = range.size() * 4 <= 5 * layout.elements() * layout.element_bytes[operand];
     input.whole_span = static_cast<int>(s.whole_span);
     input.whole_below = static_cast<int>(s.whole_below);
     input.per_line = divisor(s.per_line);

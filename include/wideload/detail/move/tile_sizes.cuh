@@ -35,12 +35,11 @@ class tile_sizer {
 
   // Whether a tile of `budget` elements could be at its best with that cut.
   bool is_worth_trying(line_cut cut, const tile_shape& shape, index_t budget) const {
-    const bool items_fill_sectors = (line_bits_ | item_bytes_) % sector_bytes == 0;
     switch (cut) {
       case line_cut::at_sectors:
-        return !items_fill_sectors;
+        return !items_fill_sectors();
       case line_cut::between_items:
-        return items_fill_sectors || item_bytes_ > 2 * sector_bytes;
+        return items_fill_sectors() || item_bytes_ > 2 * sector_bytes;
       default:
         return shape.window < shape.line_length() && shape.line_length() * shape.fixed.extent <= budget / 2;
     }
@@ -63,10 +62,11 @@ class tile_sizer {
   }
 
  private:
+  bool items_fill_sectors() const { return (line_bits_ | item_bytes_) % sector_bytes == 0; }
+
   float per_line(line_cut cut) const {
     if (cut == line_cut::between_items)
-      return profile_.line_weight +
-             ((line_bits_ | item_bytes_) % sector_bytes == 0 ? 0 : profile_.shared_sector_cost);
+      return profile_.line_weight + (items_fill_sectors() ? 0 : profile_.shared_sector_cost);
     const index_t read_twice = halo_bytes_ + (is_power_of_two(item_bytes_) ? 0 : item_bytes_);
     return profile_.line_weight + static_cast<float>(read_twice) / 2;  // It comes from L2.
   }
@@ -91,21 +91,20 @@ class tile_sizer {
     }
   }
 
-  // The count nearest to `wanted` that cuts `extent` into even parts, each a multiple of `unit`, a power of
-  // two.
+  // The multiple of `unit` nearest to `wanted` that cuts `extent` into even parts. `unit` is a power of two.
   static index_t even_part(index_t extent, index_t wanted, index_t unit) {
     wanted = greatest((wanted + unit / 2) & -unit, unit);
     const index_t parts = greatest<index_t>((extent + wanted * 3 / 4) / wanted, 1);
-    const index_t even = (divide_up(extent, parts) + unit - 1) & -unit;
-    return even * 2 > wanted * 3 ? wanted
-                                 : even;  // Rounding may have added a unit that the tile has no room for.
+    const index_t even = align_up(divide_up(extent, parts), unit);
+    // Rounding may have added a unit that the tile has no room for.
+    return even * 2 > wanted * 3 ? wanted : even;
   }
 
   // The fewest steps of `bytes` that keep an alignment which `start_bits` have, if that is no more than
   // `most`.
   static index_t aligning_steps(index_t bytes, u64 start_bits, index_t most) {
-    const int each = common_alignment(bytes, dram_piece_bytes),
-              kept = common_alignment(start_bits, dram_piece_bytes);
+    const int each = common_alignment(bytes, dram_piece_bytes);
+    const int kept = common_alignment(start_bits, dram_piece_bytes);
     index_t steps = 1;
     while (steps * each < kept && steps * 2 <= most) steps *= 2;
     return steps * each < sector_bytes ? 1 : steps;
