@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "../launch/batch.cuh"
-#include "strips.cuh"
+#include "strip_tiles.cuh"
 
 namespace wl::detail {
 
@@ -19,7 +19,7 @@ bool launch_strips(const std::vector<strip>& strips, Launcher& launcher) {
   return with_unit(unit, [&](auto value) {
     for (index_t first = 0; first < count; first += share) {
       const int some = static_cast<int>(std::min(share, count - first));
-      if (!launcher.launch_staged(strip_move<sizeof(value)>(&strips[first], some))) return false;
+      if (!launcher.launch_staged(strip_tile_move<sizeof(value)>(&strips[first], some))) return false;
     }
     return true;
   });
