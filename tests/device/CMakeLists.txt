@@ -24,4 +24,11 @@ add_test(NAME device_misuse
           ${CMAKE_CURRENT_SOURCE_DIR}/misuse/misuse.cu ${CMAKE_CUDA_COMPILER} -std=c++17
           -I${PROJECT_SOURCE_DIR}/include -arch=sm_90 -ptx)
 
+if(TARGET wideload)
+  add_test(NAME device_table_reads
+    COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/check_table_reads.py ${PROJECT_BINARY_DIR}/cuobjdump
+            $<TARGET_FILE:batch_gpu_test>)
+  set_tests_properties(device_table_reads PROPERTIES ENVIRONMENT_MODIFICATION PATH=path_list_prepend:${PROJECT_BINARY_DIR})
+endif()
+
 add_subdirectory(flags)

@@ -98,6 +98,15 @@ struct batch_case {
     before = random.noise(dst_bytes_);
   }
 
+  // A concatenation alone, of up to `most` pieces.
+  static batch_case of_strips(case_generator& random, int most, index_t most_bytes) {
+    batch_case c;
+    c.add_strips(random, most, most_bytes);
+    c.source = random.noise(c.source_bytes_);
+    c.before = random.noise(c.dst_bytes_);
+    return c;
+  }
+
   auto pairs(unsigned char* dst, const unsigned char* src) const {
     std::vector<std::pair<wl::dynamic_view, wl::dynamic_view>> all;
     all.reserve(copies_.size());
@@ -113,6 +122,8 @@ struct batch_case {
   }
 
  private:
+  batch_case() = default;
+
   static void place(const copy_case& c, copy_side& side, index_t& used) {
     side.phase += (used + 31) / 32 * 32;
     used = side.phase + c.span(side);
@@ -128,7 +139,7 @@ struct batch_case {
   void add_strips(case_generator& random, int most, index_t most_bytes) {
     const index_t element = index_t{1} << random.between(0, 4);
     std::vector<index_t> widths(random.between(1, most));
-    const index_t widest = index_t{1} << random.between(0, 6);
+    const index_t widest = index_t{1} << random.between(0, 8);
     for (index_t& width : widths) width = random.between(1, widest);
     const index_t row_bytes = std::accumulate(widths.begin(), widths.end(), index_t{0}) * element;
     const index_t planes = random.one_in(2) ? 1 : 3;
@@ -137,12 +148,13 @@ struct batch_case {
     const index_t plane_pitch = (rows + random.between(0, 1)) * pitch;
     index_t at = (dst_bytes_ + 15) / 16 * 16 + random.between(0, 3) * element;
     dst_bytes_ = at + (planes - 1) * plane_pitch + (rows - 1) * pitch + row_bytes;
+    const bool some_have_gaps = random.one_in(2);
     for (const index_t width : widths) {
       copy_case c;
-      const index_t step = random.one_in(4) ? random.between(-2, 2) * element : element;
-      const index_t source_pitch = width * std::abs(step) + random.between(0, 2) * element;
-      const index_t source_plane =
-          plane_pitch == rows * pitch ? rows * source_pitch : (rows + 2) * source_pitch;
+      const index_t step = some_have_gaps && random.one_in(4) ? random.between(-2, 2) * element : element;
+      const index_t direction = random.one_in(8) ? random.between(-1, 0) : 1;
+      const index_t source_pitch = direction * (width * std::abs(step) + random.between(0, 2) * element);
+      const index_t source_plane = (rows + (random.one_in(3) ? 2 : 0)) * source_pitch;
       c.extents[0] = planes, c.extents[1] = rows, c.extents[2] = width, c.extents[case_rank - 1] = element;
       c.dst = {{plane_pitch, pitch, element}, at};
       c.src = {{source_plane, source_pitch, step}, 0};

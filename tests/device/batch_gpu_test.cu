@@ -1,4 +1,6 @@
 // wl::gather, wl::scatter and wl::copy_batch on the GPU against a reference on the host.
+#include <deque>
+
 #include "batch_cases.h"
 #include "core/trap_test.cuh"
 #include "wideload/device/copy_batch.cuh"
@@ -50,6 +52,24 @@ TEST_F(BatchOnGpu, RandomLayoutsAndStrips) {
     const device_bytes src(c.source), dst(c.before);
     check(wl::copy_batch(c.pairs(dst.data(), src.data())));
     ASSERT_TRUE(dst.to_host() == c.expected()) << "trial " << trial;
+  }
+}
+
+// Each call follows the last with no wait, and so with the tables of another launch still in the caches.
+TEST_F(BatchOnGpu, Concatenations) {
+  case_generator random(8);
+  for (int trial = 0; trial < trials(60); ++trial) {
+    std::deque<batch_case> cases;
+    std::deque<device_bytes> sources, destinations;
+    for (const int most : {trial % 10 == 0 ? 2000 : 100, 3, 5, 40}) {
+      cases.push_back(batch_case::of_strips(random, most, (index_t{4000} << trial % 10) / most));
+      sources.emplace_back(cases.back().source);
+      destinations.emplace_back(cases.back().before);
+    }
+    for (size_t i = 0; i < cases.size(); ++i)
+      check(wl::copy_batch(cases[i].pairs(destinations[i].data(), sources[i].data())));
+    for (size_t i = 0; i < cases.size(); ++i)
+      ASSERT_TRUE(destinations[i].to_host() == cases[i].expected()) << "trial " << trial << ", case " << i;
   }
 }
 

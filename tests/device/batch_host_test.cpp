@@ -75,19 +75,68 @@ TEST(LookupRequest, NamesWhatIsWrong) {
   EXPECT_THAT(error(view(x, {8, 8}, {1, 1}), to, four, destination_side), HasSubstr("overlaps itself"));
 }
 
-// Returns the number of launches.
-int check_batch(const batch_case& c, float launch_bound_bytes) {
-  const auto src = exact_copy(c.source), dst = exact_copy(c.before);
+std::vector<strided_layout<2>> copies_of(const batch_case& c, unsigned char* dst, const unsigned char* src) {
   std::vector<strided_layout<2>> copies;
-  for (const auto& [to, from] : c.pairs(dst.get(), src.get()))
-    copies.push_back(request_copy(to, from).layout);
+  for (const auto& [to, from] : c.pairs(dst, src)) copies.push_back(request_copy(to, from).layout);
+  return copies;
+}
+
+// Returns the number of launches.
+int check_batch(const batch_case& c, index_t launch_bound_bytes) {
+  const auto src = exact_copy(c.source), dst = exact_copy(c.before);
   cpu_launcher launcher;
   launcher.card.launch_bound_bytes = launch_bound_bytes;
-  launch_copies(copies, launcher);
+  if (launch_bound_bytes == 0) launcher.card.launch_bound_seams = 0;
+  launch_copies(copies_of(c, dst.get(), src.get()), launcher);
   EXPECT_EQ(memcmp(dst.get(), c.expected().data(), c.before.size()), 0);
   int launches = 0;
   for (const auto& [kernel, count] : launcher.launches) launches += count;
   return launches;
+}
+
+TEST(StripsOnCpu, BothKernelsTakeAnyWidths) {
+  case_generator random(8);
+  std::map<strip_way, int> runs;
+  for (int trial = 0; trial < 200; ++trial) {
+    const batch_case c = batch_case::of_strips(random,
+                                               trial % 40 == 0  ? 2000
+                                               : trial % 5 == 0 ? 100
+                                                                : 5,
+                                               300);
+    const auto src = exact_copy(c.source);
+    for (const strip_way way : {strip_way::by_chunks, strip_way::by_tiles}) {
+      const auto dst = exact_copy(c.before);
+      const auto copies = copies_of(c, dst.get(), src.get());
+      cpu_launcher launcher;
+      const std::vector<strip> strips = strips_from(copies, 0, launcher.card);
+      if (strips.size() < copies.size() ||
+          (way == strip_way::by_chunks && !can_go_by_chunks(strips, launcher.card)))
+        continue;
+      launch_strips(strips, way, launcher);
+      ASSERT_EQ(memcmp(dst.get(), c.expected().data(), c.before.size()), 0) << "trial " << trial;
+      ++runs[way];
+    }
+  }
+  EXPECT_GT(runs[strip_way::by_chunks], 80);
+  EXPECT_GT(runs[strip_way::by_tiles], 120);
+}
+
+// A cache of keys, [batch, heads, tokens, size], and one more token from a projection with other strides.
+TEST(StripsOnCpu, PiecesAreJoinedThoughOnlySomeHaveMergedRows) {
+  std::vector<short> cache(2 * 3 * 5 * 9), projection(2 * 3 * 3 * 9), joined(2 * 3 * 6 * 9);
+  std::iota(cache.begin(), cache.end(), 0);
+  std::iota(projection.begin(), projection.end(), 1000);
+  const view all(joined.data(), {2, 3, 6, 9}), old(cache.data(), {2, 3, 5, 9});
+  const auto next = view(projection.data(), {2, 3, 3, 9}).slice<1>(1, 2).permute<0, 2, 1, 3>();
+  cpu_launcher launcher;
+  launch_copies({request_copy(all.slice<2>(0, 5), old).layout, request_copy(all.slice<2>(5), next).layout},
+                launcher);
+  EXPECT_THAT(launcher.launches,
+              testing::ElementsAre(testing::Pair(std::type_index(typeid(strip_chunk_move<few_strips>)), 1)));
+  for (int i = 0; i < all.size(); ++i) {
+    const int batch = i / 162, head = i / 54 % 3, token = i / 9 % 6, at = i % 9;
+    ASSERT_EQ(joined[i], token < 5 ? old(batch, head, token, at) : next(batch, head, 0, at)) << i;
+  }
 }
 
 TEST(BatchOnCpu, RandomLayoutsAndStrips) {

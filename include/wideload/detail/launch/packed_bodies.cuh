@@ -8,6 +8,7 @@
 
 #include "../layout/indexer.cuh"
 #include "body.cuh"
+#include "guided_search.cuh"
 
 namespace wl::detail {
 
@@ -59,7 +60,11 @@ class packed_bodies {
   using entry = body_list::entry;
 
  public:
-  explicit packed_bodies(const body_list& list) : blocks_(list.blocks), shared_bytes_(list.shared_bytes) {
+  explicit packed_bodies(const body_list& list)
+      : blocks_(list.blocks),
+        shared_bytes_(list.shared_bytes),
+        search_(static_cast<u32>(list.entries.size()), blocks_,
+                [&](u32 i) { return list.entries[i].first_block; }) {
     const size_t first_body = list.entries.size() * sizeof(entry);
     std::memcpy(bytes_ + first_body, list.bytes.data(), list.bytes.size());
     u8* place = bytes_;
@@ -67,14 +72,6 @@ class packed_bodies {
       each.offset += static_cast<u32>(first_body);
       std::memcpy(place, &each, sizeof(entry));
       place += sizeof(entry);
-    }
-
-    while (blocks_ >> guide_shift_ >= guides) ++guide_shift_;
-    size_t body = 0;
-    for (u32 guide = 0; guide <= guides; ++guide) {
-      const u64 block = u64{guide} << guide_shift_;
-      while (body + 1 < list.entries.size() && list.entries[body + 1].first_block <= block) ++body;
-      guide_[guide] = static_cast<u16>(body);
     }
   }
 
@@ -93,32 +90,17 @@ class packed_bodies {
     // 0.89.
     block += threadIdx.x & hidden_zero();
 #endif
-    u32 low = guide_[block >> guide_shift_];
-    u32 high = guide_[(block >> guide_shift_) + 1];
-    while (low < high) {
-      const u32 middle = (low + high + 1) / 2;
-      if (entry_of(middle).first_block <= block) {
-        low = middle;
-      } else {
-        high = middle - 1;
-      }
-    }
-    return entry_of(low);
+    return entry_of(search_.find(block, sought_by::block, [&](u32 i) { return entry_of(i).first_block; }));
   }
 
  private:
-  // A search of all entries would miss the constant cache at every step, so a guide names the body of every
-  // 2^guide_shift_ blocks. Long parameters have 256 guides, and short ones 16.
-  static constexpr u32 guides = Capacity / 125;
-
   WL_HOST_DEVICE const entry& entry_of(u32 body) const {
     return *reinterpret_cast<const entry*>(bytes_ + body * sizeof(entry));
   }
 
   u32 blocks_;
   int shared_bytes_;
-  u32 guide_shift_ = 0;
-  u16 guide_[guides + 1];
+  guided_search<Capacity / 125> search_;  // Long parameters have 256 guides, and short ones 16.
   alignas(u64) u8 bytes_[Capacity] = {};
 };
 

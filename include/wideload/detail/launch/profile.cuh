@@ -25,6 +25,8 @@ struct device_profile {
   index_t launch_bound_elements = 512;
   // Up to this much for each, it takes longer than tiles could save.
   index_t launch_bound_bytes = 4096;
+  // Up to so many seams between strips for each, it takes longer than joining them could save.
+  index_t launch_bound_seams = 128;
   // In a batch, a smaller copy with a plan of its own gains less from a tile than that plan's room in the
   // parameters costs.
   index_t least_batched_tile_bytes = 256 << 10;
@@ -32,18 +34,19 @@ struct device_profile {
   index_t wide_row_bytes = 512;
   // A stencil's warp takes a row, so a shorter one leaves too many of its lanes idle.
   index_t stencil_row_bytes = 256;
-  // A wider piece of a concatenation loses less by its shared sectors than by being joined to its neighbours.
+  // Each piece of a vector's edge makes L2 fetch its sector, so shorter rows are scattered by elements. For
+  // elements of 1 to 8 bytes, the two ways meet between 70 and 170.
+  index_t short_scattered_row_bytes = 96;
+  // A wider piece of a concatenation loses less by its shared sectors than by passing through a tile.
   index_t widest_strip_bytes = 1024;
-  // Of a few, each runs alone for so long that L2 forgets those sectors. They are joined up to so many loads
-  // a row.
-  size_t few_strips = 16;
-  index_t widest_of_few_strips = 1280;
 
   // A tile's elements, before the search resizes it. With half as many, odd transposes lose 5%.
   index_t tile_bytes = 30720;
   // Small layouts get tiles down to this size, until each multiprocessor has so many.
   index_t least_tile_bytes = 6144;
   int tiles_per_multiprocessor = 4;
+  // With what is fetched around it, a shorter segment takes about this much of L2.
+  index_t least_fetched_bytes = 192;
   // A tile is sized as though each line, segment and entry of its table of places cost this much.
   float line_weight = 48;
   float segment_weight = 128;
@@ -92,6 +95,11 @@ struct device_profile {
   // How far ahead a kernel asks L2 for its input. A twelfth to a twentieth of L2 gains 10%, and a quarter
   // loses 25%.
   index_t prefetch_bytes() const { return l2_bytes / 16; }
+  // A warp's 512 bytes of narrower strips all have a seam, which costs chunks a tenth of their speed. Tiles
+  // lose more than that only where they must load single bytes.
+  static index_t narrowest_strip_for_chunks(int unit) {
+    return unit == 1 ? sector_bytes : warp_threads * chunk_bytes;
+  }
   index_t launch_bound() const { return launch_bound_bytes * multiprocessors; }
 };
 

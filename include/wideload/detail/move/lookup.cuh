@@ -29,9 +29,10 @@ struct lookup_job : job<same_bits, Unit, Unit> {
   lookup table;
   byte_range indices;
   u64 ahead = 0;  // From an index to that of a row a few MB further on.
+  index_t short_row_bytes;
 
   lookup_job(const strided_layout<operands>& layout, const lookup& its_table, const device_profile& profile)
-      : table(its_table), indices(layout.range(2)) {
+      : table(its_table), indices(layout.range(2)), short_row_bytes(profile.short_scattered_row_bytes) {
     index_t bytes_per_index = sizeof(Unit);
     for (const strided_dimension<operands>& d : layout) {
       ahead = static_cast<u64>(d.stride[2]) * divide_up(profile.reuse_bytes(), bytes_per_index);
@@ -45,8 +46,6 @@ struct lookup_job : job<same_bits, Unit, Unit> {
     return layout;
   }
   bool suits_vectors(const strided_layout<operands>& layout) const {
-    // The pieces of a short row's edges would each make L2 fetch its sector: 0.15 of the limit against 0.21.
-    constexpr index_t short_row_bytes = 96;
     const bool scatters_edges = table.rows.stride[0] != 0 && sizeof(Unit) < chunk_bytes &&
                                 layout.row_length() * index_t{sizeof(Unit)} < short_row_bytes;
     return layout.dimensions[0].stride[2] == 0 && !scatters_edges;

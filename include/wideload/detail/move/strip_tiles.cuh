@@ -2,14 +2,28 @@
 // keeps to one column, and so to one source.
 #pragma once
 
-#include "strips.cuh"
+#include "strip_table.cuh"
 
 namespace wl::detail {
 
-// Their sources fill 4 KiB of parameters.
-inline constexpr int most_strips = 96;
+// A strip's source, and its place in a row of the destination.
+struct placed_source {
+  placed_source() = default;
+  placed_source(const strip& s, int its_first_column)
+      : origin(s.source.origin),
+        row_stride(static_cast<int>(s.source.row_stride)),
+        plane_stride(static_cast<int>(s.source.plane_stride)),
+        step(static_cast<int>(s.source.step)),
+        run(s.source.run),
+        first_column(its_first_column),
+        end_column(its_first_column + s.bytes) {}
 
-template <int Unit>
+  u64 origin;
+  int row_stride, plane_stride, step, run;
+  int first_column, end_column;
+};
+
+template <int Unit, u32 Capacity>
 class strip_tile_move {
   // Loads that a thread has in flight, from as many rows.
   static constexpr int batch = least(16, 32 / Unit);
@@ -19,17 +33,13 @@ class strip_tile_move {
   static constexpr int resident_blocks = 0;
 
   // Each of `strips` is followed by the next.
-  strip_tile_move(const strip* strips, int count)
+  strip_tile_move(const strip* strips, u32 count)
       : dst_(strips->dst),
         row_stride_(strips->rows.stride[0]),
         plane_stride_(strips->planes.stride[0]),
         rows_(static_cast<int>(strips->rows.extent)),
-        count_(count) {
-    for (int i = 0; i < count; ++i) {
-      sources_[i] = strips[i].source;
-      sources_[i].first_byte = row_bytes_;
-      row_bytes_ += strips[i].bytes;
-    }
+        row_bytes_(static_cast<int>(row_bytes_of(strips, count))),
+        sources_(strips, count) {
     // Longer rows are cut at sectors, as a tile's lines are.
     constexpr int columns = 2 * threads;
     const bool is_whole = row_bytes_ <= 2048;
@@ -49,7 +59,7 @@ class strip_tile_move {
   }
 
   u32 blocks() const { return blocks_; }
-  int shared_bytes() const { return image_bytes() + count_ * int{sizeof(table_entry)}; }
+  int shared_bytes() const { return (pitch_ * row_step_ * batch + 5 * sector_bytes) & -sector_bytes; }
 
   template <class Block>
   WL_HOST_DEVICE void operator()(const Block& block) const {
@@ -60,12 +70,9 @@ class strip_tile_move {
     t.rows = least(rows_ - t.first_row, row_step_ * batch);
     t.dst = dst_ + t.plane * plane_stride_ + t.first_row * row_stride_ + t.start;
     t.shared = block.shared() + sector_bytes + t.dst % sector_bytes;
-    t.table = block.shared() + image_bytes();
-    block.each_thread([&](u32 thread) { list_sources(t, thread); });
-    block.sync();
-    await_earlier_kernels();
     block.each_thread([&](u32 thread) { collect(t, thread); });
     block.sync();
+    await_earlier_kernels();  // Some threads have collected nothing.
     block.each_thread([&](u32 thread) { store(t, thread); });
   }
 
@@ -77,42 +84,7 @@ class strip_tile_move {
     int start;  // Of its window, in a row.
     u64 dst;    // The addresses of that in its first row.
     address shared;
-    address table;
   };
-
-  // A source, as this tile sees it.
-  struct table_entry {
-    int first_byte;
-    int run;
-    u64 first_row;
-    index_t row_stride;
-    index_t step;
-  };
-
-  WL_HOST_DEVICE int image_bytes() const {
-    return (pitch_ * row_step_ * batch + 5 * sector_bytes) & -sector_bytes;
-  }
-
-  // Lanes that read different parameters are served one at a time, which would take longer than the copy.
-  WL_HOST_DEVICE void list_sources(const tile& t, u32 thread) const {
-    if (thread >= static_cast<u32>(count_)) return;
-    const strip_source& s = sources_[thread];
-    const table_entry entry{s.first_byte, s.run,
-                            s.origin + t.plane * s.plane_stride + t.first_row * s.row_stride, s.row_stride,
-                            s.step};
-    store_in_pieces<chunk_bytes, space::shared>(t.table + thread * u32{sizeof(entry)},
-                                                copy_bits<words<sizeof(entry)>>(entry));
-  }
-
-  WL_HOST_DEVICE table_entry source_of(const tile& t, int byte) const {
-    u32 low = 0;
-    for (u32 size = count_; size > 1; size -= size / 2) {
-      const u32 middle = low + size / 2 * u32{sizeof(table_entry)};
-      if (static_cast<int>(load_words<4, space::shared>(t.table + middle).word[0]) <= byte) low = middle;
-    }
-    return copy_bits<table_entry>(
-        load_in_pieces<sizeof(table_entry), chunk_bytes, space::shared>(t.table + low));
-  }
 
   WL_HOST_DEVICE void collect(const tile& t, u32 thread) const {
     WL_NO_UNROLL
@@ -120,13 +92,17 @@ class strip_tile_move {
       u32 row = index;
       const int offset = static_cast<int>(columns_.split(row)) * Unit - halo_;
       if (t.start + offset < 0 || t.start + offset >= row_bytes_) continue;
-      const table_entry source = source_of(t, t.start + offset);
-      const int byte = t.start + offset - source.first_byte;
-      const index_t in_row = byte < source.run ? byte : byte / source.run * source.step + byte % source.run;
-      address from = global_address(source.first_row + row * source.row_stride + in_row);
-      const index_t step = row_step_ * source.row_stride;
+      const placed_source source = sources_[sources_.find(t.start + offset)];
+      const int byte = t.start + offset - source.first_column;
+      const index_t in_row =
+          byte < source.run ? byte : byte / source.run * index_t{source.step} + byte % source.run;
+      address from =
+          global_address(source.origin + index_t{static_cast<int>(t.plane)} * source.plane_stride +
+                         index_t{t.first_row + static_cast<int>(row)} * source.row_stride + in_row);
+      const index_t step = index_t{row_step_} * source.row_stride;
       const int rows_left = t.rows - static_cast<int>(row);
 
+      await_earlier_kernels_alone();
       words<Unit> values[batch] = {};
       WL_UNROLL
       for (int i = 0; i < batch; ++i, from += step) {
@@ -161,8 +137,7 @@ class strip_tile_move {
   index_t row_stride_;
   index_t plane_stride_;
   int rows_;
-  int count_;
-  int row_bytes_ = 0;
+  int row_bytes_;
   int window_;
   int halo_;
   int row_step_;  // Between the rows of a thread's batch.
@@ -170,7 +145,7 @@ class strip_tile_move {
   bool is_one_line_;
   divisor columns_, chunks_, windows_, row_tiles_;
   u32 blocks_;
-  strip_source sources_[most_strips];
+  strip_table<placed_source, Capacity> sources_;
 };
 
 }  // namespace wl::detail

@@ -1,12 +1,13 @@
-// Narrow copies that lie side by side in their destination, as the pieces of a concatenation do.
+// Copies that lie side by side in their destination, as the pieces of a concatenation do.
 //
 //   destination   a a a b b c c c c
 //                 a a a b b c c c c
 //
-// One at a time, each strip would write a part of every sector.
+// One at a time, two strips would each write a part of the sectors between them, which L2 must then fetch.
 #pragma once
 
 #include <optional>
+#include <vector>
 
 #include "copy.cuh"
 
@@ -19,7 +20,6 @@ struct strip_source {
   index_t plane_stride;
   index_t step;
   int run;
-  int first_byte;  // In a row of the destination.
 };
 
 // Rows that are contiguous in the destination, along one dimension or two.
@@ -29,6 +29,32 @@ struct strip {
   int unit;
   strided_dimension<1> rows, planes;  // Of the destination.
   strip_source source;
+  byte_range source_range;
+
+  index_t all_rows() const { return rows.extent * planes.extent; }
+  bool is_contiguous() const { return source.run == bytes; }
+
+  // In the destination, of rows of that width with this strip's strides.
+  index_t span_with(index_t row_bytes) const {
+    return row_bytes + (rows.extent - 1) * rows.stride[0] + (planes.extent - 1) * planes.stride[0];
+  }
+
+  // Whether such rows follow each other with no gap.
+  bool has_packed_rows_of(index_t row_bytes) const {
+    return rows.stride[0] == row_bytes && (planes.extent == 1 || planes.stride[0] == rows.extent * row_bytes);
+  }
+
+  // The same rows in the planes of another strip, whose source has kept them from being merged.
+  strip in_planes_of(const strip& other) const {
+    strip split = *this;
+    if (planes.extent != 1 || other.planes.extent == 1 ||
+        rows.extent != other.rows.extent * other.planes.extent)
+      return split;
+    split.rows.extent = other.rows.extent;
+    split.planes = {other.planes.extent, {other.rows.extent * rows.stride[0]}};
+    split.source.plane_stride = other.rows.extent * source.row_stride;
+    return split;
+  }
 
   bool is_followed_by(const strip& next) const {
     const auto same = [](const auto& a, const auto& b) {
@@ -38,9 +64,13 @@ struct strip {
   }
 };
 
-// For a simplified layout of bytes, in a batch of so many `copies`.
-inline std::optional<strip> as_strip(const strided_layout<2>& layout, size_t copies,
-                                     const device_profile& profile) {
+// For strips that follow each other.
+inline index_t row_bytes_of(const strip* strips, size_t count) {
+  return static_cast<index_t>(strips[count - 1].dst - strips->dst) + strips[count - 1].bytes;
+}
+
+// For a simplified layout of bytes.
+inline std::optional<strip> as_strip(const strided_layout<2>& layout, const device_profile& profile) {
   const strided_dimension<2>* next = layout.begin();
   const auto take_if = [&](bool is_wanted) {
     return next != layout.end() && is_wanted ? *next++ : strided_dimension<2>{1, {}};
@@ -50,21 +80,38 @@ inline std::optional<strip> as_strip(const strided_layout<2>& layout, size_t cop
   const auto rows = take_if(true);
   const auto planes = take_if(true);
   const index_t bytes = run.extent * columns.extent;
-  const int unit = widest_unit(layout);
-  const bool is_narrow =
-      bytes <= profile.widest_strip_bytes ||
-      (copies <= profile.few_strips && bytes <= profile.widest_of_few_strips * least(unit, 4));
-  if (next != layout.end() || rows.extent == 1 || !is_narrow ||
-      rows.extent * planes.extent > profile.most_elements_per_launch) {
+  const index_t widest = columns.extent == 1 ? profile.most_span_bytes : profile.widest_strip_bytes;
+  const index_t longest_stride =
+      std::max({std::abs(columns.stride[1]), std::abs(rows.stride[1]), std::abs(planes.stride[1])});
+  if (next != layout.end() || rows.extent == 1 || bytes > widest ||
+      longest_stride > profile.most_span_bytes ||
+      rows.extent * planes.extent > profile.most_elements_per_launch)
     return std::nullopt;
+  return strip{
+      layout.origin[0],
+      static_cast<int>(bytes),
+      widest_unit(layout),
+      {rows.extent, {rows.stride[0]}},
+      {planes.extent, {planes.stride[0]}},
+      {layout.origin[1], rows.stride[1], planes.stride[1], columns.stride[1], static_cast<int>(run.extent)},
+      layout.range(1)};
+}
+
+// The strips from `copies[first]` on that follow each other.
+inline std::vector<strip> strips_from(const std::vector<strided_layout<2>>& copies, size_t first,
+                                      const device_profile& profile) {
+  std::vector<strip> strips;
+  for (size_t i = first; i < copies.size(); ++i) {
+    std::optional<strip> next = as_strip(copies[i], profile);
+    if (!next) break;
+    if (!strips.empty()) {
+      next = next->in_planes_of(strips.back());
+      if (!strips.back().in_planes_of(*next).is_followed_by(*next)) break;
+    }
+    strips.push_back(*next);
   }
-  return strip{layout.origin[0],
-               static_cast<int>(bytes),
-               unit,
-               {rows.extent, {rows.stride[0]}},
-               {planes.extent, {planes.stride[0]}},
-               {layout.origin[1], rows.stride[1], planes.stride[1], columns.stride[1],
-                static_cast<int>(run.extent), 0}};
+  for (strip& each : strips) each = each.in_planes_of(strips.back());
+  return strips;
 }
 
 }  // namespace wl::detail

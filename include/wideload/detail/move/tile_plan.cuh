@@ -229,7 +229,8 @@ struct tile_plan {
     blocks = 1;
     tile_range.begin = dimensions.rank();
     index_t read_bytes = 0;
-    for (const segment_shape& s : segments) read_bytes += s.count * s.bytes;
+    for (const segment_shape& s : segments)
+      read_bytes += s.count * greatest(s.bytes, profile.least_fetched_bytes);
     for (const tile_step& step : tile_order(layout, shape, read_bytes, profile)) {
       index_t stride[columns] = {};
       if (step.dimension >= 0) std::copy_n(layout.dimensions[step.dimension].stride, 1 + Inputs, stride);
