@@ -2,8 +2,8 @@
 #pragma once
 
 #include "../launch/packed_bodies.cuh"
+#include "column_tiles.cuh"
 #include "strip_chunks.cuh"
-#include "strip_tiles.cuh"
 
 namespace wl::detail {
 
