@@ -121,6 +121,21 @@ TEST(StripsOnCpu, BothKernelsTakeAnyWidths) {
   EXPECT_GT(runs[strip_way::by_tiles], 120);
 }
 
+TEST(StripsOnCpu, NarrowRowsFarApartFitSharedMemory) {
+  constexpr int rows = 5000, pitch = 33;
+  std::vector<u8> source(2 * rows), table(rows * pitch);
+  std::iota(source.begin(), source.end(), 0);
+  const view from(source.data(), {2, rows});
+  const auto to = view(table.data(), {rows, pitch}).transpose();
+  cpu_launcher launcher;
+  launch_copies({request_copy(to.slice<0>(0, 1), from.slice<0>(0, 1)).layout,
+                 request_copy(to.slice<0>(1, 2), from.slice<0>(1)).layout},
+                launcher);
+  EXPECT_EQ(launcher.staged_launches, 1);
+  for (int i = 0; i < rows * pitch; ++i)
+    ASSERT_EQ(table[i], i % pitch < 2 ? from(i % pitch, i / pitch) : 0) << i;
+}
+
 // A cache of keys, [batch, heads, tokens, size], and one more token from a projection with other strides.
 TEST(StripsOnCpu, PiecesAreJoinedThoughOnlySomeHaveMergedRows) {
   std::vector<short> cache(2 * 3 * 5 * 9), projection(2 * 3 * 3 * 9), joined(2 * 3 * 6 * 9);

@@ -27,6 +27,7 @@ template <int Unit, u32 Capacity>
 class strip_tile_move {
   // Loads that a thread has in flight, from as many rows.
   static constexpr int batch = least(16, 32 / Unit);
+  static constexpr int image_bytes = 32 << 10;
 
  public:
   static constexpr int threads = block_threads;
@@ -46,11 +47,12 @@ class strip_tile_move {
     window_ = is_whole ? row_bytes_ : columns * Unit - sector_bytes;
     halo_ = is_whole ? 0 : sector_bytes;
     columns_ = divisor((window_ + halo_) / Unit);
-    row_step_ = static_cast<int>(std::clamp<index_t>(columns / columns_.value(), 1, divide_up(rows_, batch)));
     is_one_line_ = is_whole && row_stride_ == row_bytes_;
     // As far apart as in the destination, modulo a sector, so that chunks are aligned in both.
     const int least_pitch = window_ + halo_;
     pitch_ = least_pitch + static_cast<int>((row_stride_ - least_pitch) & (sector_bytes - 1));
+    const int room = least<int>(columns / columns_.value(), image_bytes / (batch * pitch_));
+    row_step_ = static_cast<int>(std::clamp<index_t>(room, 1, divide_up(rows_, batch)));
     const int line_bytes = is_one_line_ ? row_bytes_ * row_step_ * batch : window_;
     chunks_ = divisor(divide_up(line_bytes + (is_whole ? sector_bytes - 1 : 0), sector_bytes) * 2);
     windows_ = divisor(divide_up(row_bytes_ + halo_, window_));
