@@ -23,7 +23,8 @@ struct lookup_case {
   bytes before;
 
   lookup_case(case_generator& random, index_t most_bytes)
-      : sides(random.next(most_bytes)), is_scatter(random.one_in(2)) {
+      : sides(random.one_in(3) ? along_later_axis(random, most_bytes) : random.next(most_bytes)),
+        is_scatter(random.one_in(2)) {
     const index_t rows = sides.extents[0];
     indices.resize(rows);
     std::iota(indices.begin(), indices.end(), 0);
@@ -61,6 +62,24 @@ struct lookup_case {
   }
 
  private:
+  // In memory, the dimensions are planes, rows, the indexed one, and a short run.
+  static copy_case along_later_axis(case_generator& random, index_t most_bytes) {
+    const index_t element = index_t{1} << random.between(0, 3),
+                  run = random.one_in(2) ? 1 : random.between(1, 9);
+    const index_t rows = random.between(8, 40), planes = random.between(1, 2);
+    const index_t indexed = random.between(2, 2 + 4 * most_bytes / (rows * run * element));
+    copy_case c;
+    c.extents[0] = indexed, c.extents[1] = planes, c.extents[2] = rows, c.extents[3] = run;
+    c.extents[case_rank - 1] = element;
+    for (copy_side* side : {&c.dst, &c.src}) {
+      const index_t step = side == &c.src && random.one_in(4) ? -run * element : run * element;
+      const index_t pitch = (indexed * run + random.between(0, 1) * random.between(0, 40)) * element;
+      *side = {{step, (rows + random.between(0, 1)) * pitch, pitch, element}, random.between(0, 3) * element};
+      side->strides[case_rank - 1] = 1;
+    }
+    return c;
+  }
+
   template <class View>
   View part(const View& whole, bool is_indexed) const {
     return is_indexed ? whole : whole.template slice<0>(0, static_cast<index_t>(indices.size()));
@@ -107,6 +126,34 @@ struct batch_case {
     return c;
   }
 
+  // Images with a border of one value, in the order of their addresses.
+  static batch_case of_padding(case_generator& random, index_t most_bytes) {
+    const index_t element = index_t{1} << random.between(0, 3);
+    const index_t height = random.between(2, 30), width = random.between(1, 30);
+    const index_t top = random.between(1, 2), left = random.between(1, 3), right = random.between(1, 3);
+    const index_t pitch = left + width + right, plane = (top + height + 1) * pitch;
+    const index_t planes = random.between(100, 100 + most_bytes / (plane * element));
+    batch_case c;
+    const auto add = [&](index_t row, index_t rows, index_t column, index_t columns, index_t moves) {
+      copy_case part;
+      part.extents[0] = planes, part.extents[1] = rows, part.extents[2] = columns,
+      part.extents[case_rank - 1] = element;
+      part.dst = {{plane * element, pitch * element, element}, (row * pitch + column) * element};
+      part.src = {{moves * rows * columns * element, moves * columns * element, moves * element}, 0};
+      part.dst.strides[case_rank - 1] = part.src.strides[case_rank - 1] = 1;
+      place(part, part.src, c.source_bytes_);
+      c.copies_.push_back(part);
+    };
+    add(0, top, 0, pitch, 0);
+    add(top, height, 0, left, 0);
+    add(top, height, left, width, 1);
+    add(top, height, left + width, right, 0);
+    add(top + height, 1, 0, pitch, 0);
+    c.source = random.noise(c.source_bytes_);
+    c.before = random.noise(planes * plane * element);
+    return c;
+  }
+
   auto pairs(unsigned char* dst, const unsigned char* src) const {
     std::vector<std::pair<wl::dynamic_view, wl::dynamic_view>> all;
     all.reserve(copies_.size());
@@ -144,7 +191,7 @@ struct batch_case {
     const index_t row_bytes = std::accumulate(widths.begin(), widths.end(), index_t{0}) * element;
     const index_t planes = random.one_in(2) ? 1 : 3;
     const index_t rows = random.between(2, 2 + most_bytes / (widest * element * planes));
-    const index_t pitch = row_bytes + (random.one_in(2) ? 0 : random.between(1, 9) * element);
+    const index_t pitch = row_bytes + (random.one_in(2) ? 0 : random.between(1, 40) * element);
     const index_t plane_pitch = (rows + random.between(0, 1)) * pitch;
     index_t at = (dst_bytes_ + 15) / 16 * 16 + random.between(0, 3) * element;
     dst_bytes_ = at + (planes - 1) * plane_pitch + (rows - 1) * pitch + row_bytes;

@@ -18,7 +18,7 @@ template <class Index>
 void check_lookups() {
   case_generator random(sizeof(Index));
   for (int trial = 0; trial < 300; ++trial) {
-    const lookup_case<Index> c(random, index_t{64} << trial % 14);
+    const lookup_case<Index> c(random, index_t{64} << trial % 16);
     const device_bytes src(c.source), dst(c.before);
     const device_array<Index> indices(c.indices);
     const auto to = c.dst(dst.data());
@@ -70,6 +70,16 @@ TEST_F(BatchOnGpu, Concatenations) {
       check(wl::copy_batch(cases[i].pairs(destinations[i].data(), sources[i].data())));
     for (size_t i = 0; i < cases.size(); ++i)
       ASSERT_TRUE(destinations[i].to_host() == cases[i].expected()) << "trial " << trial << ", case " << i;
+  }
+}
+
+TEST_F(BatchOnGpu, PaddedImages) {
+  case_generator random(9);
+  for (int trial = 0; trial < trials(40); ++trial) {
+    const batch_case c = batch_case::of_padding(random, 3'000'000);
+    const device_bytes src(c.source), dst(c.before);
+    check(wl::copy_batch(c.pairs(dst.data(), src.data())));
+    ASSERT_TRUE(dst.to_host() == c.expected()) << "trial " << trial;
   }
 }
 

@@ -23,7 +23,7 @@ void check_lookups(int trials) {
     const lookup_case<Index> c(random, 3000);
     launcher.card.most_elements_per_launch = trial % 5 == 0 ? 400 : 1 << 30;
     launcher.card.most_span_bytes = trial % 7 == 0 ? 1000 : 1 << 30;
-    launcher.card.launch_bound_elements = 0;
+    launcher.card.launch_bound_elements = launcher.card.launch_bound_bytes = 0;
     const auto src = exact_copy(c.source), dst = exact_copy(c.before);
     const auto request = request_lookup(c.is_scatter ? destination_side : source_side, c.dst(dst.get()),
                                         c.src(src.get()), c.indices.data(), negative_indices::from_end);
@@ -32,6 +32,7 @@ void check_lookups(int trials) {
     ASSERT_EQ(memcmp(dst.get(), c.expected().data(), c.before.size()), 0)
         << "trial " << trial << ": " << c.sides.describe();
   }
+  EXPECT_GT(launcher.staged_launches, trials / 30);
 }
 
 TEST(LookupOnCpu, RandomLayouts) {
@@ -53,6 +54,18 @@ TEST(LookupOnCpu, AnIndexOutOfRangeStopsTheProgram) {
   EXPECT_DEATH(gather(-4, negative_indices::from_end), "out of range");
   EXPECT_DEATH(gather(1LL << 32, negative_indices::from_end), "out of range");
   EXPECT_DEATH(gather(~0ULL, negative_indices::from_end), "out of range");
+}
+
+TEST(LookupOnCpu, SoDoesOneAlongALaterAxis) {
+  std::vector<float> to(2000), from(3000);
+  const int indices[] = {0, 3};
+  const auto request =
+      request_lookup(source_side, view(to.data(), {1000, 2}).transpose(),
+                     view(from.data(), {1000, 3}).transpose(), &indices[0], negative_indices::refused);
+  cpu_launcher launcher;
+  launcher.card.launch_bound_bytes = 0;
+  ASSERT_TRUE(as_gathered_columns(request.copy.layout, request.table, sizeof(float), launcher.card));
+  EXPECT_DEATH(launch_lookup(request, launcher), "out of range");
 }
 
 TEST(LookupRequest, NamesWhatIsWrong) {
@@ -159,6 +172,14 @@ TEST(BatchOnCpu, RandomLayoutsAndStrips) {
   for (int trial = 0; trial < 120 && !HasFailure(); ++trial) {
     SCOPED_TRACE(trial);
     check_batch(batch_case(random, trial % 10 == 0 ? 150 : 6, 3000), 0);
+  }
+}
+
+TEST(BatchOnCpu, SmallPaddedImagesTakeOneLaunch) {
+  case_generator random(9);
+  for (int trial = 0; trial < 20 && !HasFailure(); ++trial) {
+    SCOPED_TRACE(trial);
+    EXPECT_EQ(check_batch(batch_case::of_padding(random, 30000), 0), 1);
   }
 }
 

@@ -39,6 +39,8 @@ struct device_profile {
   index_t short_scattered_row_bytes = 96;
   // A wider piece of a concatenation loses less by its shared sectors than by passing through a tile.
   index_t widest_strip_bytes = 1024;
+  // The strips of a smaller plane would leave much of a tile empty.
+  index_t small_plane_bytes = 16 << 10;
 
   // A tile's elements, before the search resizes it. With half as many, odd transposes lose 5%.
   index_t tile_bytes = 30720;
@@ -99,6 +101,13 @@ struct device_profile {
   // lose more than that only where they must load single bytes.
   static index_t narrowest_strip_for_chunks(int unit) {
     return unit == 1 ? sector_bytes : warp_threads * chunk_bytes;
+  }
+  // Whether a gather along a later axis gains by taking many rows at once. It picks runs of `run_bytes` from
+  // rows of `row_bytes`. Single units must find their rows in L1, and long runs, which are fast anyway, in
+  // L2.
+  bool gathers_down_columns(index_t run_bytes, int unit, index_t row_bytes) const {
+    if (run_bytes == unit) return row_bytes <= 4096;
+    return run_bytes <= (row_bytes <= l2_bytes / 16 ? 128 : 64);
   }
   index_t launch_bound() const { return launch_bound_bytes * multiprocessors; }
 };

@@ -99,6 +99,27 @@ struct strided_layout {
   }
 };
 
+// Hands out a layout's dimensions in turn. For one that is not there or not wanted, it gives an extent of 1.
+template <int Operands>
+class dimension_reader {
+  using dimension = strided_dimension<Operands>;
+
+ public:
+  explicit dimension_reader(const strided_layout<Operands>& layout)
+      : next_(layout.begin()), end_(layout.end()) {}
+
+  dimension take() { return are_taken() ? dimension{1, {}} : *next_++; }
+  template <class IsWanted>
+  dimension take_if(const IsWanted& is_wanted) {
+    return !are_taken() && is_wanted(*next_) ? take() : dimension{1, {}};
+  }
+  bool are_taken() const { return next_ == end_; }
+
+ private:
+  const dimension* next_;
+  const dimension* end_;
+};
+
 // The furthest past a multiple of `alignment` that some strides, given as their bitwise or, lead from
 // `origin`.
 inline int greatest_phase(u64 origin, u64 strides, int alignment) {

@@ -7,6 +7,7 @@
 
 #include "../launch/batch.cuh"
 #include "strip_choice.cuh"
+#include "strip_joining.cuh"
 
 namespace wl::detail {
 
@@ -63,11 +64,11 @@ bool launch_copies(const std::vector<strided_layout<2>>& copies, Launcher& launc
   batch_launcher<Launcher> batch(launcher, copies.size());
   body_sharer<Launcher> sharer(copies, batch);
   for (size_t first = 0; first < copies.size();) {
-    const std::vector<strip> strips = strips_from(copies, first, profile);
-    const size_t end = first + std::max<size_t>(strips.size(), 1);
-    const strip_way way = choose_way(strips, strips.size() == copies.size(), profile);
+    const joined_copies joined = join_from(copies, first, profile);
+    const size_t end = std::max(joined.end, first + 1);
+    const strip_way way = choose_way(joined.strips, end - first == copies.size(), profile);
     if (way != strip_way::apart) {
-      if (!launch_strips(strips, way, launcher)) return false;
+      if (!launch_strips(joined.strips, way, launcher)) return false;
       first = end;
     }
     for (; first < end; ++first) {

@@ -1,63 +1,67 @@
-// Strips through shared memory. A block collects some whole rows, and then stores them in chunks. A thread
-// keeps to one column, and so to one source.
+// For a destination whose columns each have a source of their own, as in a concatenation or a gather along a
+// later axis. A thread finds the source of one column, and loads many rows of it into shared memory. The
+// block then stores those rows in chunks.
 #pragma once
 
-#include "strip_table.cuh"
+#include "../launch/body.cuh"
+#include "../layout/strided.cuh"
 
 namespace wl::detail {
 
-// A strip's source, and its place in a row of the destination.
-struct placed_source {
-  placed_source() = default;
-  placed_source(const strip& s, int its_first_column)
-      : origin(s.source.origin),
-        row_stride(static_cast<int>(s.source.row_stride)),
-        plane_stride(static_cast<int>(s.source.plane_stride)),
-        step(static_cast<int>(s.source.step)),
-        run(s.source.run),
-        first_column(its_first_column),
-        end_column(its_first_column + s.bytes) {}
-
+struct column_source {
   u64 origin;
-  int row_stride, plane_stride, step, run;
-  int first_column, end_column;
+  int row_stride;
+  int plane_stride;
 };
 
-template <int Unit, u32 Capacity>
-class strip_tile_move {
+struct destination_rows {
+  u64 origin;
+  index_t bytes;  // Of a row, which has no gaps.
+  strided_dimension<1> rows, planes;
+
+  // A tile keeps to one plane, and a thread to one column.
+  bool fill_tiles() const { return rows.extent >= 8 && rows.extent * bytes >= 1024; }
+};
+
+// `Sources::of_column` gives the column_source of a byte in a row.
+template <int Unit, class Sources>
+class column_tile_move {
   // Loads that a thread has in flight, from as many rows.
   static constexpr int batch = least(16, 32 / Unit);
   static constexpr int image_bytes = 32 << 10;
 
  public:
   static constexpr int threads = block_threads;
-  static constexpr int resident_blocks = 0;
+  static constexpr int resident_blocks = Sources::resident_blocks;
 
-  // Each of `strips` is followed by the next.
-  strip_tile_move(const strip* strips, u32 count)
-      : dst_(strips->dst),
-        row_stride_(strips->rows.stride[0]),
-        plane_stride_(strips->planes.stride[0]),
-        rows_(static_cast<int>(strips->rows.extent)),
-        row_bytes_(static_cast<int>(row_bytes_of(strips, count))),
-        sources_(strips, count) {
+  // `source_bytes` says how much of a row usually comes from one array.
+  column_tile_move(const destination_rows& dst, const Sources& sources, index_t source_bytes)
+      : dst_(dst.origin),
+        row_stride_(dst.rows.stride[0]),
+        plane_stride_(dst.planes.stride[0]),
+        rows_(static_cast<int>(dst.rows.extent)),
+        row_bytes_(static_cast<int>(dst.bytes)),
+        depth_log2_(depth_log2_for(source_bytes, rows_)),
+        sources_(sources) {
+    const int depth = 1 << depth_log2_, longest = image_bytes / (batch * depth);
     // Longer rows are cut at sectors, as a tile's lines are.
     constexpr int columns = 2 * threads;
-    const bool is_whole = row_bytes_ <= 2048;
-    window_ = is_whole ? row_bytes_ : columns * Unit - sector_bytes;
+    const bool is_whole = row_bytes_ <= least(longest, 2048);
+    window_ = is_whole ? row_bytes_ : least(longest, columns * Unit) - sector_bytes;
     halo_ = is_whole ? 0 : sector_bytes;
     columns_ = divisor((window_ + halo_) / Unit);
     is_one_line_ = is_whole && row_stride_ == row_bytes_;
     // As far apart as in the destination, modulo a sector, so that chunks are aligned in both.
     const int least_pitch = window_ + halo_;
     pitch_ = least_pitch + static_cast<int>((row_stride_ - least_pitch) & (sector_bytes - 1));
-    const int room = least<int>(columns / columns_.value(), image_bytes / (batch * pitch_));
-    row_step_ = static_cast<int>(std::clamp<index_t>(room, 1, divide_up(rows_, batch)));
+    const index_t room = std::min({index_t{columns / columns_.value()},
+                                   index_t{image_bytes / (batch * pitch_)}, divide_up(rows_, batch)});
+    row_step_ = greatest(static_cast<int>(room) & -depth, depth);
     const int line_bytes = is_one_line_ ? row_bytes_ * row_step_ * batch : window_;
     chunks_ = divisor(divide_up(line_bytes + (is_whole ? sector_bytes - 1 : 0), sector_bytes) * 2);
     windows_ = divisor(divide_up(row_bytes_ + halo_, window_));
     row_tiles_ = divisor(divide_up(rows_, row_step_ * batch));
-    blocks_ = static_cast<u32>(strips->planes.extent * row_tiles_.value() * windows_.value());
+    blocks_ = static_cast<u32>(dst.planes.extent * row_tiles_.value() * windows_.value());
   }
 
   u32 blocks() const { return blocks_; }
@@ -88,21 +92,25 @@ class strip_tile_move {
     address shared;
   };
 
+  // L1 takes a pass for each array that a warp reads, so up to 8 lanes go down a column, until they fill a
+  // sector.
+  static int depth_log2_for(index_t source_bytes, int rows) {
+    return log2_of(static_cast<int>(
+        std::clamp<index_t>(std::min<index_t>(sector_bytes / source_bytes, rows / batch), 1, 8)));
+  }
+
   WL_HOST_DEVICE void collect(const tile& t, u32 thread) const {
     WL_NO_UNROLL
     for (u32 index = thread; index < columns_.value() * row_step_; index += threads) {
-      u32 row = index;
-      const int offset = static_cast<int>(columns_.split(row)) * Unit - halo_;
+      u32 group = index >> depth_log2_;
+      const int offset = static_cast<int>(columns_.split(group)) * Unit - halo_;
+      const auto row = static_cast<int>(group << depth_log2_ | (index & ((1U << depth_log2_) - 1)));
       if (t.start + offset < 0 || t.start + offset >= row_bytes_) continue;
-      const placed_source source = sources_[sources_.find(t.start + offset)];
-      const int byte = t.start + offset - source.first_column;
-      const index_t in_row =
-          byte < source.run ? byte : byte / source.run * index_t{source.step} + byte % source.run;
-      address from =
-          global_address(source.origin + index_t{static_cast<int>(t.plane)} * source.plane_stride +
-                         index_t{t.first_row + static_cast<int>(row)} * source.row_stride + in_row);
+      const column_source source = sources_.of_column(t.start + offset);
+      address from = global_address(source.origin + index_t{static_cast<int>(t.plane)} * source.plane_stride +
+                                    index_t{t.first_row + row} * source.row_stride);
       const index_t step = index_t{row_step_} * source.row_stride;
-      const int rows_left = t.rows - static_cast<int>(row);
+      const int rows_left = t.rows - row;
 
       await_earlier_kernels_alone();
       words<Unit> values[batch] = {};
@@ -112,8 +120,7 @@ class strip_tile_move {
       }
       WL_UNROLL
       for (int i = 0; i < batch; ++i) {
-        store_words<Unit, space::shared>(t.shared + (static_cast<int>(row + i * row_step_) * pitch_ + offset),
-                                         values[i]);
+        store_words<Unit, space::shared>(t.shared + ((row + i * row_step_) * pitch_ + offset), values[i]);
       }
     }
   }
@@ -142,12 +149,13 @@ class strip_tile_move {
   int row_bytes_;
   int window_;
   int halo_;
-  int row_step_;  // Between the rows of a thread's batch.
+  int depth_log2_;  // Of the rows that neighbouring lanes take in one column.
+  int row_step_;    // Between the rows of a thread's batch.
   int pitch_;
   bool is_one_line_;
   divisor columns_, chunks_, windows_, row_tiles_;
   u32 blocks_;
-  strip_table<placed_source, Capacity> sources_;
+  Sources sources_;
 };
 
 }  // namespace wl::detail

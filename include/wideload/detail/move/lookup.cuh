@@ -2,8 +2,8 @@
 // stands still along dimension 0, and each thread adds the row that it looks up.
 #pragma once
 
-#include "../promise.cuh"
 #include "copy.cuh"
+#include "gathered_columns.cuh"
 
 namespace wl {
 
@@ -13,13 +13,6 @@ enum class negative_indices { refused, from_end };
 namespace detail {
 
 enum indexed_side { destination_side = 0, source_side = 1 };
-
-struct lookup {
-  strided_dimension<3> rows;  // Those that an index may name. Only the indexed side has a stride.
-  int index_bytes;
-  bool is_signed;
-  bool counts_from_end;
-};
 
 template <class Unit>
 struct lookup_job : job<same_bits, Unit, Unit> {
@@ -57,10 +50,7 @@ struct lookup_job : job<same_bits, Unit, Unit> {
     words<8> bits[N] = {};
     WL_UNROLL
     for (int i = 0; i < N; ++i) {
-      const address index = global_address(at[i].of[2]);
-      if (column[i] >= 0 && table.index_bytes == 8) bits[i] = load_words<8, space::global>(index);
-      if (column[i] >= 0 && table.index_bytes == 4)
-        bits[i].word[0] = load_words<4, space::global>(index).word[0];
+      if (column[i] >= 0) bits[i] = table.load(at[i].of[2]);
     }
     // Otherwise a long row would wait for DRAM twice, first for its index.
     const u64 later = at[0].of[2] + ahead;
@@ -69,14 +59,12 @@ struct lookup_job : job<same_bits, Unit, Unit> {
     bool are_in_range = true;
     WL_UNROLL
     for (int i = 0; i < N; ++i) {
-      auto row = table.index_bytes == 4 && table.is_signed ? index_t{static_cast<int>(bits[i].word[0])}
-                                                           : copy_bits<index_t>(bits[i]);
-      if (table.counts_from_end && row < 0) row += table.rows.extent;
-      are_in_range &= static_cast<u64>(row) < static_cast<u64>(table.rows.extent);
-      at[i].of[0] += static_cast<u64>(row) * table.rows.stride[0];
-      at[i].of[1] += static_cast<u64>(row) * table.rows.stride[1];
+      const u64 row = table.row_of(bits[i]);
+      are_in_range &= table.has(row);
+      at[i].of[0] += row * table.rows.stride[0];
+      at[i].of[1] += row * table.rows.stride[1];
     }
-    if (!are_in_range) WL_FAIL("an index of wl::gather or wl::scatter is out of range");
+    stop_unless(are_in_range);
   }
 };
 
@@ -160,7 +148,12 @@ void launch_lookup(const lookup_request& request, Launcher& launcher) {
   const int unit =
       widest_unit(request.copy.layout, request.table.rows.stride[0] | request.table.rows.stride[1]);
   const strided_layout<3> units = joined_into_units(request.copy.layout, unit);
+  const auto columns = as_gathered_columns(request.copy.layout, request.table, unit, launcher.profile());
   with_unit(unit, [&](auto value) {
+    if constexpr (sizeof(value) < chunk_bytes) {  // Whole chunks are stored as well without a tile.
+      using tiles = column_tile_move<sizeof(value), gathered_columns>;
+      if (columns) return launcher.launch_staged(tiles(columns->dst, *columns, columns->dst.bytes));
+    }
     return launch_move(units, lookup_job<decltype(value)>(units, request.table, launcher.profile()),
                        launcher);
   });

@@ -1,15 +1,12 @@
 // Chooses how to move strips that follow each other, and launches them.
 #pragma once
 
-#include "../launch/packed_bodies.cuh"
-#include "column_tiles.cuh"
 #include "strip_chunks.cuh"
+#include "strip_columns.cuh"
 
 namespace wl::detail {
 
 enum class strip_way { apart, by_chunks, by_tiles };
-
-inline constexpr u32 few_strips = strips_in(short_parameters), most_strips = strips_in(long_parameters);
 
 inline int common_unit(const std::vector<strip>& strips) {
   int unit = chunk_bytes;
@@ -39,15 +36,20 @@ inline strip_way choose_way(const std::vector<strip>& strips, bool are_whole_bat
   const bool is_small = rows * row_bytes <= profile.launch_bound();  // Chunks start sooner than tiles.
   const index_t narrowest =
       is_small ? chunk_bytes : device_profile::narrowest_strip_for_chunks(common_unit(strips));
-  if (width >= narrowest && can_go_by_chunks(strips, profile)) return strip_way::by_chunks;
-  return width <= profile.widest_strip_bytes ? strip_way::by_tiles : strip_way::apart;
+  const bool suits_tiles = width <= profile.widest_strip_bytes &&
+                           (is_small || destination_of(strips.data(), strips.size()).fill_tiles());
+  if ((width >= narrowest || !suits_tiles) && can_go_by_chunks(strips, profile)) return strip_way::by_chunks;
+  return suits_tiles ? strip_way::by_tiles : strip_way::apart;
 }
 
 template <u32 Capacity, class Launcher>
 bool launch_strips(const strip* strips, u32 count, strip_way way, int unit, Launcher& launcher) {
   if (way == strip_way::by_chunks) return launcher.launch(strip_chunk_move<Capacity>(strips, count));
+  const destination_rows dst = destination_of(strips, count);
+  const strip_columns<Capacity> sources(strips, count);
   return with_unit(unit, [&](auto value) {
-    return launcher.launch_staged(strip_tile_move<sizeof(value), Capacity>(strips, count));
+    return launcher.launch_staged(
+        column_tile_move<sizeof(value), strip_columns<Capacity>>(dst, sources, dst.bytes / count));
   });
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "../launch/guided_search.cuh"
+#include "../launch/packed_bodies.cuh"
 #include "strips.cuh"
 
 namespace wl::detail {
@@ -12,6 +13,8 @@ inline constexpr size_t strip_entry_bytes = 2 * chunk_bytes;
 constexpr u32 strips_in(size_t parameter_bytes) {
   return static_cast<u32>(parameter_bytes / (strip_entry_bytes + sizeof(u16)));
 }
+
+inline constexpr u32 few_strips = strips_in(short_parameters), most_strips = strips_in(long_parameters);
 
 // An `Entry` is made from a strip and its first column, and has the column where that strip ends.
 template <class Entry, u32 Capacity>

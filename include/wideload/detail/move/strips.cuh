@@ -7,7 +7,7 @@
 #pragma once
 
 #include <optional>
-#include <vector>
+#include <utility>
 
 #include "copy.cuh"
 
@@ -56,6 +56,15 @@ struct strip {
     return split;
   }
 
+  strip row_of_each_plane(index_t row) const {
+    strip one = *this;
+    one.dst += row * rows.stride[0];
+    one.source.origin += row * source.row_stride;
+    one.rows = std::exchange(one.planes, {1, {}});
+    one.source.row_stride = std::exchange(one.source.plane_stride, 0);
+    return one;
+  }
+
   bool is_followed_by(const strip& next) const {
     const auto same = [](const auto& a, const auto& b) {
       return a.extent == b.extent && a.stride[0] == b.stride[0];
@@ -71,19 +80,15 @@ inline index_t row_bytes_of(const strip* strips, size_t count) {
 
 // For a simplified layout of bytes.
 inline std::optional<strip> as_strip(const strided_layout<2>& layout, const device_profile& profile) {
-  const strided_dimension<2>* next = layout.begin();
-  const auto take_if = [&](bool is_wanted) {
-    return next != layout.end() && is_wanted ? *next++ : strided_dimension<2>{1, {}};
-  };
-  const auto run = take_if(next->stride[0] == 1 && next->stride[1] == 1);
-  const auto columns = take_if(next != layout.end() && next->stride[0] == run.extent);
-  const auto rows = take_if(true);
-  const auto planes = take_if(true);
+  dimension_reader<2> dimensions(layout);
+  const auto run = dimensions.take_if([](const auto& d) { return d.stride[0] == 1 && d.stride[1] == 1; });
+  const auto columns = dimensions.take_if([&](const auto& d) { return d.stride[0] == run.extent; });
+  const auto rows = dimensions.take(), planes = dimensions.take();
   const index_t bytes = run.extent * columns.extent;
   const index_t widest = columns.extent == 1 ? profile.most_span_bytes : profile.widest_strip_bytes;
   const index_t longest_stride =
       std::max({std::abs(columns.stride[1]), std::abs(rows.stride[1]), std::abs(planes.stride[1])});
-  if (next != layout.end() || rows.extent == 1 || bytes > widest ||
+  if (!dimensions.are_taken() || rows.extent == 1 || bytes > widest ||
       longest_stride > profile.most_span_bytes ||
       rows.extent * planes.extent > profile.most_elements_per_launch)
     return std::nullopt;
@@ -95,23 +100,6 @@ inline std::optional<strip> as_strip(const strided_layout<2>& layout, const devi
       {planes.extent, {planes.stride[0]}},
       {layout.origin[1], rows.stride[1], planes.stride[1], columns.stride[1], static_cast<int>(run.extent)},
       layout.range(1)};
-}
-
-// The strips from `copies[first]` on that follow each other.
-inline std::vector<strip> strips_from(const std::vector<strided_layout<2>>& copies, size_t first,
-                                      const device_profile& profile) {
-  std::vector<strip> strips;
-  for (size_t i = first; i < copies.size(); ++i) {
-    std::optional<strip> next = as_strip(copies[i], profile);
-    if (!next) break;
-    if (!strips.empty()) {
-      next = next->in_planes_of(strips.back());
-      if (!strips.back().in_planes_of(*next).is_followed_by(*next)) break;
-    }
-    strips.push_back(*next);
-  }
-  for (strip& each : strips) each = each.in_planes_of(strips.back());
-  return strips;
 }
 
 }  // namespace wl::detail

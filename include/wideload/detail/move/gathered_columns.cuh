@@ -1,0 +1,65 @@
+// A gather along a later axis, such as dst[row, i] = src[row, indices[i]], as the sources of
+// column_tiles.cuh. An index is then read once for many rows.
+#pragma once
+
+#include <optional>
+
+#include "../launch/profile.cuh"
+#include "column_tiles.cuh"
+#include "indices.cuh"
+
+namespace wl::detail {
+
+struct gathered_columns {
+  // Left to itself, ptxas takes up to 60 registers. sm_75 holds only four blocks.
+  static constexpr int resident_blocks = architecture == 75 ? 4 : 6;
+
+  WL_HOST_DEVICE column_source of_column(int column) const {
+    u32 number = column;
+    const u32 in_run = run.split(number);
+    await_earlier_kernels_alone();
+    const u64 row = table.row_of(table.load(first_index + number * index_stride));
+    stop_unless(table.has(row));
+    return {source.origin + row * table.rows.stride[1] + in_run, source.row_stride, source.plane_stride};
+  }
+
+  destination_rows dst;
+  lookup table;
+  column_source source;  // Of index 0.
+  u64 first_index;
+  index_t index_stride;
+  divisor run;  // The bytes that an index picks from a row.
+};
+
+// For a simplified layout of bytes. Nothing unless it is such a gather, and gains by tiles.
+inline std::optional<gathered_columns> as_gathered_columns(const strided_layout<3>& layout,
+                                                           const lookup& table, int unit,
+                                                           const device_profile& profile) {
+  dimension_reader<3> dimensions(layout);
+  const auto run = dimensions.take_if(
+      [](const auto& d) { return d.stride[0] == 1 && d.stride[1] == 1 && d.stride[2] == 0; });
+  const auto indexed = dimensions.take(), rows = dimensions.take(), planes = dimensions.take();
+  const bool is_gather = table.rows.stride[0] == 0 && indexed.stride[2] != 0;
+  if (!is_gather || indexed.stride[0] != run.extent || !dimensions.are_taken()) return std::nullopt;
+
+  const destination_rows dst{layout.origin[0],
+                             run.extent * indexed.extent,
+                             {rows.extent, {rows.stride[0]}},
+                             {planes.extent, {planes.stride[0]}}};
+  const bool fits = std::max({dst.bytes, std::abs(rows.stride[1]), std::abs(planes.stride[1])}) <=
+                        profile.most_span_bytes &&
+                    rows.extent * planes.extent <= profile.most_elements_per_launch;
+  const bool gains =
+      dst.fill_tiles() && layout.elements() > profile.launch_bound() &&
+      profile.gathers_down_columns(run.extent, unit, table.rows.extent * std::abs(table.rows.stride[1]));
+  if (!fits || !gains) return std::nullopt;
+  return gathered_columns{
+      dst,
+      table,
+      {layout.origin[1], static_cast<int>(rows.stride[1]), static_cast<int>(planes.stride[1])},
+      layout.origin[2],
+      indexed.stride[2],
+      divisor(run.extent)};
+}
+
+}  // namespace wl::detail
