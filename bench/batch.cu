@@ -44,16 +44,21 @@ measurement measure_batch(index_t pieces, index_t rows, index_t width, bool is_t
   return result;
 }
 
-measurement measure_rows(index_t width, bool is_scatter) {
-  const index_t rows = (index_t{1} << 27) / width;
-  std::vector<index_t> order(rows);
+// Rows of that width, in random order. With `is_by_columns`, the columns are in random order instead.
+measurement measure_lookup(index_t width, bool is_scatter, bool is_by_columns) {
+  const index_t rows = (index_t{1} << 27) / width, count = is_by_columns ? width : rows;
+  std::vector<index_t> order(count);
   std::iota(order.begin(), order.end(), 0);
   std::shuffle(order.begin(), order.end(), std::mt19937());
-  const random_array<index_t> on_gpu(rows);
+  const random_array<index_t> on_gpu(count);
   const index_t* indices = on_gpu.data();
-  check(cudaMemcpy(on_gpu.data(), order.data(), rows * sizeof(index_t), cudaMemcpyDefault));
+  check(cudaMemcpy(on_gpu.data(), order.data(), count * sizeof(index_t), cudaMemcpyDefault));
   const random_array<element> output(rows * width), input(rows * width);
-  const wl::view dst(output.data(), {rows, width}), src(input.data(), {rows, width});
+  const auto view_of = [&](element* data) {
+    const wl::view all(data, {rows, width});
+    return is_by_columns ? all.transpose() : all;
+  };
+  const auto dst = view_of(output.data()), src = view_of(input.data());
   const timer clock;
   const auto call = [&] {
     check(is_scatter ? wl::scatter(dst, src, indices, clock.stream())
@@ -61,7 +66,7 @@ measurement measure_rows(index_t width, bool is_scatter) {
   };
   return check_and_time(clock, 2 * dst.size() * sizeof(element), {{"wideload", call}}, output, dst.size(),
                         [=] __device__(long long i) {
-                          const index_t row = i / width, column = i % width;
+                          const index_t row = i / dst.extent(1), column = i % dst.extent(1);
                           return is_scatter ? dst(indices[row], column) == src(row, column)
                                             : dst(row, column) == src(indices[row], column);
                         });
@@ -74,9 +79,10 @@ const registration batches([] {
   const auto name = [](const pieces& p) {
     return std::to_string(p.count) + "x" + std::to_string(p.rows) + "x" + std::to_string(p.width);
   };
-  for (const pieces p : {pieces{2, 16384, 4099}, pieces{2, 1 << 23, 3}, pieces{3, 1 << 24, 1},
-                         pieces{27, 131072, 17}, pieces{200, 2048, 131}, pieces{20, 8192, 501},
-                         pieces{20, 8192, 601}, pieces{1000, 4096, 15}, pieces{1000, 1, 50001}}) {
+  for (const pieces p :
+       {pieces{2, 16384, 4099}, pieces{2, 1 << 23, 3}, pieces{3, 1 << 24, 1}, pieces{27, 1 << 21, 1},
+        pieces{27, 131072, 17}, pieces{200, 2048, 131}, pieces{20, 8192, 501}, pieces{20, 8192, 601},
+        pieces{1000, 4096, 15}, pieces{1000, 1, 50001}}) {
     add_sweep_case("cat." + name(p), [p] { return measure_batch(p.count, p.rows, p.width, false); });
   }
   for (const pieces p : {pieces{1000, 301, 197}, pieces{4000, 63, 127}}) {
@@ -84,9 +90,14 @@ const registration batches([] {
                    [p] { return measure_batch(p.count, p.rows, p.width, true); });
   }
   for (const index_t width : {7, 46, 64, 197, 1001, 2730}) {
-    add_sweep_case("gather." + std::to_string(width), [width] { return measure_rows(width, false); });
-    add_sweep_case("scatter." + std::to_string(width), [width] { return measure_rows(width, true); });
+    add_sweep_case("gather." + std::to_string(width),
+                   [width] { return measure_lookup(width, false, false); });
+    add_sweep_case("scatter." + std::to_string(width),
+                   [width] { return measure_lookup(width, true, false); });
   }
+  for (const index_t width : {118, 1619, 4096, 50257})
+    add_sweep_case("columns." + std::to_string(width),
+                   [width] { return measure_lookup(width, false, true); });
 });
 
 }  // namespace

@@ -35,6 +35,32 @@ TEST_F(LookupOnGpu, RandomLayouts) {
   check_lookups<std::int64_t>();
 }
 
+template <class T>
+void check_last_axis(case_generator& random) {
+  for (const index_t about : {100, 1200, 2500, 5000}) {
+    const index_t width = random.between(about * 3 / 4, about), count = random.between(width / 2, width + 9);
+    const index_t rows = 1'200'000 / count;
+    std::vector<int> order(count);
+    for (int& index : order) index = static_cast<int>(random.between(0, width - 1));
+    std::vector<T> source(rows * width), expected(rows * count);
+    std::iota(source.begin(), source.end(), T{});
+    for (index_t i = 0; i < rows * count; ++i) expected[i] = source[i / count * width + order[i % count]];
+    const device_array<T> src(source), dst(std::vector<T>(expected.size()));
+    const device_array<int> indices(order);
+    check(wl::gather(wl::view(dst.data(), {rows, count}).transpose(),
+                     wl::view(src.data(), {rows, width}).transpose(), indices.data()));
+    ASSERT_TRUE(dst.to_host() == expected) << count << " of " << width << " with " << sizeof(T) << " bytes";
+  }
+}
+
+TEST_F(LookupOnGpu, AlongTheLastAxis) {
+  case_generator random(3);
+  check_last_axis<std::uint8_t>(random);
+  check_last_axis<std::uint16_t>(random);
+  check_last_axis<std::uint32_t>(random);
+  check_last_axis<std::uint64_t>(random);
+}
+
 TEST_F(LookupTrap, AnIndexOutOfRangeIsAnAssertion) {
   expect_failure(
       [](int* memory) {

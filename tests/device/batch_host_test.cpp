@@ -16,14 +16,16 @@ using wl::negative_indices;
 using wl::view;
 
 template <class Index>
-void check_lookups(int trials) {
+void check_lookups(int trials, cpu_launcher& launcher) {
   case_generator random(sizeof(Index));
-  cpu_launcher launcher;
   for (int trial = 0; trial < trials; ++trial) {
     const lookup_case<Index> c(random, 3000);
     launcher.card.most_elements_per_launch = trial % 5 == 0 ? 400 : 1 << 30;
     launcher.card.most_span_bytes = trial % 7 == 0 ? 1000 : 1 << 30;
-    launcher.card.launch_bound_elements = launcher.card.launch_bound_bytes = 0;
+    launcher.card.launch_bound_elements = launcher.card.launch_bound_bytes =
+        launcher.card.least_shuffled_elements = 0;
+    launcher.card.cached_row_bytes = trial % 2 == 0 ? 0 : 1536;
+    launcher.card.multiprocessors = 1 + trial % 3 * 4;
     const auto src = exact_copy(c.source), dst = exact_copy(c.before);
     const auto request = request_lookup(c.is_scatter ? destination_side : source_side, c.dst(dst.get()),
                                         c.src(src.get()), c.indices.data(), negative_indices::from_end);
@@ -32,13 +34,20 @@ void check_lookups(int trials) {
     ASSERT_EQ(memcmp(dst.get(), c.expected().data(), c.before.size()), 0)
         << "trial " << trial << ": " << c.sides.describe();
   }
-  EXPECT_GT(launcher.staged_launches, trials / 30);
 }
 
 TEST(LookupOnCpu, RandomLayouts) {
-  check_lookups<std::int32_t>(300);
-  check_lookups<std::uint32_t>(50);
-  check_lookups<std::int64_t>(300);
+  cpu_launcher launcher;
+  check_lookups<std::int32_t>(300, launcher);
+  check_lookups<std::uint32_t>(50, launcher);
+  check_lookups<std::int64_t>(300, launcher);
+  const std::type_index kernels[] = {typeid(row_shuffle<1>),
+                                     typeid(row_shuffle<2>),
+                                     typeid(row_shuffle<4>),
+                                     typeid(row_shuffle<8>),
+                                     typeid(column_tile_move<1, gathered_columns>),
+                                     typeid(column_tile_move<8, gathered_columns>)};
+  for (const std::type_index kernel : kernels) EXPECT_GT(launcher.launches[kernel], 0) << kernel.name();
 }
 
 TEST(LookupOnCpu, AnIndexOutOfRangeStopsTheProgram) {
@@ -64,7 +73,9 @@ TEST(LookupOnCpu, SoDoesOneAlongALaterAxis) {
                      view(from.data(), {1000, 3}).transpose(), &indices[0], negative_indices::refused);
   cpu_launcher launcher;
   launcher.card.launch_bound_bytes = 0;
-  ASSERT_TRUE(as_gathered_columns(request.copy.layout, request.table, sizeof(float), launcher.card));
+  ASSERT_TRUE(as_gathered_columns(request.copy.layout, request.table, launcher.card));
+  EXPECT_DEATH(launch_lookup(request, launcher), "out of range");
+  launcher.card.cached_row_bytes = launcher.card.least_shuffled_elements = 0;
   EXPECT_DEATH(launch_lookup(request, launcher), "out of range");
 }
 
@@ -125,7 +136,7 @@ TEST(StripsOnCpu, BothKernelsTakeAnyWidths) {
       if (strips.size() < copies.size() ||
           (way == strip_way::by_chunks && !can_go_by_chunks(strips, launcher.card)))
         continue;
-      launch_strips(strips, way, launcher);
+      launch_strips(strips, {way, common_unit(strips), 1 << trial % 6}, launcher);
       ASSERT_EQ(memcmp(dst.get(), c.expected().data(), c.before.size()), 0) << "trial " << trial;
       ++runs[way];
     }

@@ -41,6 +41,10 @@ struct device_profile {
   index_t widest_strip_bytes = 1024;
   // The strips of a smaller plane would leave much of a tile empty.
   index_t small_plane_bytes = 16 << 10;
+  // L1 keeps the source rows of all resident tiles of a gather, if they are no longer than this.
+  index_t cached_row_bytes = 1536;
+  // With fewer elements for each multiprocessor, a shuffle of rows does not earn back its tables.
+  index_t least_shuffled_elements = 8192;
 
   // A tile's elements, before the search resizes it. With half as many, odd transposes lose 5%.
   index_t tile_bytes = 30720;
@@ -102,13 +106,8 @@ struct device_profile {
   static index_t narrowest_strip_for_chunks(int unit) {
     return unit == 1 ? sector_bytes : warp_threads * chunk_bytes;
   }
-  // Whether a gather along a later axis gains by taking many rows at once. It picks runs of `run_bytes` from
-  // rows of `row_bytes`. Single units must find their rows in L1, and long runs, which are fast anyway, in
-  // L2.
-  bool gathers_down_columns(index_t run_bytes, int unit, index_t row_bytes) const {
-    if (run_bytes == unit) return row_bytes <= 4096;
-    return run_bytes <= (row_bytes <= l2_bytes / 16 ? 128 : 64);
-  }
+  // Longer runs are gathered as fast with no tile, and faster where a tile's rows would not stay in L2.
+  index_t longest_run_for_columns(index_t row_bytes) const { return row_bytes <= l2_bytes / 16 ? 128 : 64; }
   index_t launch_bound() const { return launch_bound_bytes * multiprocessors; }
 };
 

@@ -66,9 +66,9 @@ bool launch_copies(const std::vector<strided_layout<2>>& copies, Launcher& launc
   for (size_t first = 0; first < copies.size();) {
     const joined_copies joined = join_from(copies, first, profile);
     const size_t end = std::max(joined.end, first + 1);
-    const strip_way way = choose_way(joined.strips, end - first == copies.size(), profile);
-    if (way != strip_way::apart) {
-      if (!launch_strips(joined.strips, way, launcher)) return false;
+    const strip_plan plan = plan_strips(joined.strips, end - first, end - first == copies.size(), profile);
+    if (plan.way != strip_way::apart) {
+      if (!launch_strips(joined.strips, plan, launcher)) return false;
       first = end;
     }
     for (; first < end; ++first) {

@@ -14,13 +14,35 @@ struct gathered_columns {
   // Left to itself, ptxas takes up to 60 registers. sm_75 holds only four blocks.
   static constexpr int resident_blocks = architecture == 75 ? 4 : 6;
 
+  WL_HOST_DEVICE index_t source_row_bytes() const {
+    return table.rows.extent * greatest(table.rows.stride[1], -table.rows.stride[1]);
+  }
+
+  // Of some columns' bytes, in a row of the source. All their indices are on their way at once.
+  template <int N>
+  WL_HOST_DEVICE void find_offsets(const int (&columns)[N], u64 (&offsets)[N]) const {
+    words<8> bits[N];
+    WL_UNROLL
+    for (int i = 0; i < N; ++i) {
+      u32 number = columns[i];
+      offsets[i] = run.split(number);
+      bits[i] = table.load(first_index + number * index_stride);
+    }
+    bool are_in_range = true;
+    WL_UNROLL
+    for (int i = 0; i < N; ++i) {
+      const u64 row = table.row_of(bits[i]);
+      are_in_range &= table.has(row);
+      offsets[i] += row * table.rows.stride[1];
+    }
+    stop_unless(are_in_range);
+  }
+
   WL_HOST_DEVICE column_source of_column(int column) const {
-    u32 number = column;
-    const u32 in_run = run.split(number);
+    u64 offset[1];
     await_earlier_kernels_alone();
-    const u64 row = table.row_of(table.load(first_index + number * index_stride));
-    stop_unless(table.has(row));
-    return {source.origin + row * table.rows.stride[1] + in_run, source.row_stride, source.plane_stride};
+    find_offsets({column}, offset);
+    return {source.origin + offset[0], source.row_stride, source.plane_stride};
   }
 
   destination_rows dst;
@@ -31,9 +53,9 @@ struct gathered_columns {
   divisor run;  // The bytes that an index picks from a row.
 };
 
-// For a simplified layout of bytes. Nothing unless it is such a gather, and gains by tiles.
+// For a simplified layout of bytes. Nothing unless it is such a gather, and large enough for tiles.
 inline std::optional<gathered_columns> as_gathered_columns(const strided_layout<3>& layout,
-                                                           const lookup& table, int unit,
+                                                           const lookup& table,
                                                            const device_profile& profile) {
   dimension_reader<3> dimensions(layout);
   const auto run = dimensions.take_if(
@@ -49,10 +71,7 @@ inline std::optional<gathered_columns> as_gathered_columns(const strided_layout<
   const bool fits = std::max({dst.bytes, std::abs(rows.stride[1]), std::abs(planes.stride[1])}) <=
                         profile.most_span_bytes &&
                     rows.extent * planes.extent <= profile.most_elements_per_launch;
-  const bool gains =
-      dst.fill_tiles() && layout.elements() > profile.launch_bound() &&
-      profile.gathers_down_columns(run.extent, unit, table.rows.extent * std::abs(table.rows.stride[1]));
-  if (!fits || !gains) return std::nullopt;
+  if (!fits || !dst.fill_tiles() || layout.elements() <= profile.launch_bound()) return std::nullopt;
   return gathered_columns{
       dst,
       table,

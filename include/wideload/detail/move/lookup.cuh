@@ -3,7 +3,7 @@
 #pragma once
 
 #include "copy.cuh"
-#include "gathered_columns.cuh"
+#include "gather_choice.cuh"
 
 namespace wl {
 
@@ -141,22 +141,29 @@ lookup_request request_lookup(indexed_side side, const dynamic_view& dst, const 
   }
 }
 
+template <class Unit, class Launcher>
+bool launch_lookup_of(const lookup_request& request, Launcher& launcher) {
+  constexpr int unit = sizeof(Unit);
+  const device_profile& profile = launcher.profile();
+  if constexpr (unit < chunk_bytes) {  // Whole chunks are stored as well without shared memory.
+    const auto columns = as_gathered_columns(request.copy.layout, request.table, profile);
+    const gather_way way = columns ? choose_way(*columns, unit, profile) : gather_way::directly;
+    if (way == gather_way::by_rows) return launcher.launch_staged(row_shuffle<unit>(*columns, profile));
+    if (way == gather_way::by_columns)
+      return launcher.launch_staged(
+          column_tile_move<unit, gathered_columns>(columns->dst, *columns, columns->dst.bytes));
+  }
+  const strided_layout<3> units = joined_into_units(request.copy.layout, unit);
+  return launch_move(units, lookup_job<Unit>(units, request.table, profile), launcher);
+}
+
 // For a request without an error.
 template <class Launcher>
 void launch_lookup(const lookup_request& request, Launcher& launcher) {
   if (request.copy.layout.rank == 0) return;
   const int unit =
       widest_unit(request.copy.layout, request.table.rows.stride[0] | request.table.rows.stride[1]);
-  const strided_layout<3> units = joined_into_units(request.copy.layout, unit);
-  const auto columns = as_gathered_columns(request.copy.layout, request.table, unit, launcher.profile());
-  with_unit(unit, [&](auto value) {
-    if constexpr (sizeof(value) < chunk_bytes) {  // Whole chunks are stored as well without a tile.
-      using tiles = column_tile_move<sizeof(value), gathered_columns>;
-      if (columns) return launcher.launch_staged(tiles(columns->dst, *columns, columns->dst.bytes));
-    }
-    return launch_move(units, lookup_job<decltype(value)>(units, request.table, launcher.profile()),
-                       launcher);
-  });
+  with_unit(unit, [&](auto value) { return launch_lookup_of<decltype(value)>(request, launcher); });
 }
 
 }  // namespace detail
