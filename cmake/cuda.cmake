@@ -48,7 +48,9 @@ function(wideload_cuda_test name)
   gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST)
   set(memcheck_filter -*Trap.*:*Huge.*)
   # The last three test cuBLAS's kernels. Racecheck reports one of them, and takes minutes over the others.
-  set(racecheck_filter ${memcheck_filter}:*Large*:UnitFlags.*:*KeepsPartialSums*:GemmOnGpu/1.Any*:*FloatsAreExact*)
+  # Every program must keep a test, since the sanitizer fails on one that never calls CUDA.
+  set(racecheck_filter
+      ${memcheck_filter}:*Large*:UnitFlags.*Legacy*:*KeepsPartialSums*:GemmOnGpu/1.Any*:*FloatsAreExact*)
   foreach(tool memcheck racecheck)
     add_test(NAME ${tool}_${name} COMMAND ${PROJECT_SOURCE_DIR}/tests/support/sanitize ${WIDELOAD_SANITIZER} ${tool}
                                           $<TARGET_FILE:${name}> ${${tool}_filter})
