@@ -7,6 +7,7 @@
 #pragma once
 
 #include "../arch/dependent_launch.cuh"
+#include "../arch/parameters.cuh"
 #include "../arch/warp.cuh"
 #include "../chunk/reader.cuh"
 #include "../layout/divisor.cuh"
@@ -16,17 +17,6 @@ namespace wl::detail {
 
 inline constexpr int block_threads = 256;
 inline constexpr int most_shared_bytes = 48 * 1024;  // More would have to be asked for.
-
-// A part of a body, to be read as any other memory is. The constant cache serves a warp one address at a
-// time.
-template <class T>
-WL_HOST_DEVICE const T& through_l1(const T& parameter) {
-  const T* where = &parameter;
-#ifdef __CUDA_ARCH__
-  asm("" : "+l"(where));
-#endif
-  return *where;
-}
 
 WL_HOST_DEVICE address global_address(u64 generic) {
   return address_in<space::global>(reinterpret_cast<const void*>(generic));
