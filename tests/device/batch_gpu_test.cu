@@ -70,14 +70,18 @@ TEST_F(LookupTrap, AnIndexOutOfRangeIsAnAssertion) {
       "out of range");
 }
 
+bytes copied(const batch_case& c) {
+  const device_bytes src(c.source), dst(c.before);
+  check(wl::copy_batch(c.pairs(dst.data(), src.data())));
+  return dst.to_host();
+}
+
 TEST_F(BatchOnGpu, RandomLayoutsAndStrips) {
   case_generator random(5);
   for (int trial = 0; trial < 100; ++trial) {
     const bool is_many = trial % 25 == 0;
     const batch_case c(random, is_many ? 1500 : 2 + trial % 7, is_many ? 2000 : index_t{1000} << trial % 9);
-    const device_bytes src(c.source), dst(c.before);
-    check(wl::copy_batch(c.pairs(dst.data(), src.data())));
-    ASSERT_TRUE(dst.to_host() == c.expected()) << "trial " << trial;
+    ASSERT_TRUE(copied(c) == c.expected()) << "trial " << trial;
   }
 }
 
@@ -103,9 +107,7 @@ TEST_F(BatchOnGpu, PaddedImages) {
   case_generator random(9);
   for (int trial = 0; trial < trials(40); ++trial) {
     const batch_case c = batch_case::of_padding(random, 3'000'000);
-    const device_bytes src(c.source), dst(c.before);
-    check(wl::copy_batch(c.pairs(dst.data(), src.data())));
-    ASSERT_TRUE(dst.to_host() == c.expected()) << "trial " << trial;
+    ASSERT_TRUE(copied(c) == c.expected()) << "trial " << trial;
   }
 }
 
@@ -113,9 +115,7 @@ TEST_F(BatchOnGpu, CopiesOfOneShape) {
   case_generator random(7);
   for (int trial = 0; trial < trials(40); ++trial) {
     const batch_case c(random, trial % 10 == 0 ? 3000 : 300, 12000, 1 << trial % 6);
-    const device_bytes src(c.source), dst(c.before);
-    check(wl::copy_batch(c.pairs(dst.data(), src.data())));
-    ASSERT_TRUE(dst.to_host() == c.expected()) << "trial " << trial;
+    ASSERT_TRUE(copied(c) == c.expected()) << "trial " << trial;
   }
 }
 

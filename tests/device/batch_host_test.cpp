@@ -128,7 +128,7 @@ TEST(StripsOnCpu, BothKernelsTakeAnyWidths) {
                                                                 : 5,
                                                300);
     const auto src = exact_copy(c.source);
-    for (const strip_way way : {strip_way::by_chunks, strip_way::by_tiles}) {
+    for (const strip_way way : {strip_way::by_chunks, strip_way::by_columns}) {
       const auto dst = exact_copy(c.before);
       const auto copies = copies_of(c, dst.get(), src.get());
       cpu_launcher launcher;
@@ -142,7 +142,7 @@ TEST(StripsOnCpu, BothKernelsTakeAnyWidths) {
     }
   }
   EXPECT_GT(runs[strip_way::by_chunks], 80);
-  EXPECT_GT(runs[strip_way::by_tiles], 120);
+  EXPECT_GT(runs[strip_way::by_columns], 120);
 }
 
 TEST(StripsOnCpu, NarrowRowsFarApartFitSharedMemory) {

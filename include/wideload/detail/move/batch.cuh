@@ -63,18 +63,16 @@ bool launch_copies(const std::vector<strided_layout<2>>& copies, Launcher& launc
   const device_profile& profile = launcher.profile();
   batch_launcher<Launcher> batch(launcher, copies.size());
   body_sharer<Launcher> sharer(copies, batch);
-  for (size_t first = 0; first < copies.size();) {
-    const joined_copies joined = join_from(copies, first, profile);
-    const size_t end = std::max(joined.end, first + 1);
-    const strip_plan plan = plan_strips(joined.strips, end - first, end - first == copies.size(), profile);
+  for (const auto& [begin, end, strips] : join_copies(copies, profile)) {
+    const strip_plan plan = plan_strips(strips, end - begin, end - begin == copies.size(), profile);
     if (plan.way != strip_way::apart) {
-      if (!launch_strips(joined.strips, plan, launcher)) return false;
-      first = end;
+      if (!launch_strips(strips, plan, launcher)) return false;
+      continue;
     }
-    for (; first < end; ++first) {
+    for (size_t i = begin; i < end; ++i) {
       // Each block of a shared launch must search for its copy.
-      const bool goes_alone = copies[first].elements() >= profile.l2_bytes;
-      if (!(goes_alone ? launch_copy(copies[first], launcher) : sharer.add(first))) return false;
+      const bool goes_alone = copies[i].elements() >= profile.l2_bytes;
+      if (!(goes_alone ? launch_copy(copies[i], launcher) : sharer.add(i))) return false;
     }
   }
   return batch.flush();

@@ -3,6 +3,7 @@
 // block then stores those rows in chunks.
 #pragma once
 
+#include "../chunk/unaligned.cuh"
 #include "../launch/body.cuh"
 #include "../layout/strided.cuh"
 
@@ -18,6 +19,8 @@ struct destination_rows {
   u64 origin;
   index_t bytes;  // Of a row, which has no gaps.
   strided_dimension<1> rows, planes;
+
+  index_t all_rows() const { return rows.extent * planes.extent; }
 
   // A tile keeps to one plane, and a thread to one column.
   bool fill_tiles() const { return rows.extent >= 8 && rows.extent * bytes >= 1024; }
@@ -136,8 +139,8 @@ class column_tile_move {
       const int begin = t.start == 0 ? greatest(-offset, 0) : 0;
       const int end = least(length - offset, chunk_bytes);
       if (begin >= end) continue;
-      const address from = (t.shared + (static_cast<int>(line) * pitch_ + offset)) & ~address{15};
-      store_part<Unit>(global_chunk((start + offset) & ~u64{15}),
+      const address from = start_of_chunk(t.shared + (static_cast<int>(line) * pitch_ + offset));
+      store_part<Unit>(global_chunk(start_of_chunk(start + offset)),
                        load_words<chunk_bytes, space::shared>(from), begin, end);
     }
   }

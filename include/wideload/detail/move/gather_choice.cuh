@@ -11,9 +11,10 @@ inline gather_way choose_way(const gathered_columns& columns, int unit, const de
   const index_t run = columns.run.value(), source_row = columns.source_row_bytes();
   const destination_rows& dst = columns.dst;
   if (source_row > profile.cached_row_bytes) {
+    // A shuffle reads whole rows, so they must be packed, and a fair part of each wanted.
     const bool takes_enough = columns.table.rows.stride[1] == run && 4 * dst.bytes >= source_row;
-    const bool is_large = dst.bytes / unit * dst.rows.extent * dst.planes.extent >
-                          profile.least_shuffled_elements * profile.multiprocessors;
+    const bool is_large =
+        dst.bytes / unit * dst.all_rows() > profile.least_shuffled_elements * profile.multiprocessors;
     if (run < chunk_bytes && takes_enough && is_large && shuffle_space(columns, unit).fits())
       return gather_way::by_rows;
     if (run == unit) return gather_way::directly;  // Every load would miss L1 either way.

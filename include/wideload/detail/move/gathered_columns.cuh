@@ -35,7 +35,7 @@ struct gathered_columns {
       are_in_range &= table.has(row);
       offsets[i] += row * table.rows.stride[1];
     }
-    stop_unless(are_in_range);
+    require_indices(are_in_range);
   }
 
   WL_HOST_DEVICE column_source of_column(int column) const {
@@ -70,7 +70,7 @@ inline std::optional<gathered_columns> as_gathered_columns(const strided_layout<
                              {planes.extent, {planes.stride[0]}}};
   const bool fits = std::max({dst.bytes, std::abs(rows.stride[1]), std::abs(planes.stride[1])}) <=
                         profile.most_span_bytes &&
-                    rows.extent * planes.extent <= profile.most_elements_per_launch;
+                    dst.all_rows() <= profile.most_elements_per_launch;
   if (!fits || !dst.fill_tiles() || layout.elements() <= profile.launch_bound()) return std::nullopt;
   return gathered_columns{
       dst,

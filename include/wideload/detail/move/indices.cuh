@@ -28,7 +28,7 @@ struct lookup {
   WL_HOST_DEVICE bool has(u64 row) const { return row < static_cast<u64>(rows.extent); }
 };
 
-WL_HOST_DEVICE void stop_unless(bool are_in_range) {
+WL_HOST_DEVICE void require_indices(bool are_in_range) {
   if (!are_in_range) WL_FAIL("an index of wl::gather or wl::scatter is out of range");
 }
 

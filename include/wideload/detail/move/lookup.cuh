@@ -64,7 +64,7 @@ struct lookup_job : job<same_bits, Unit, Unit> {
       at[i].of[0] += row * table.rows.stride[0];
       at[i].of[1] += row * table.rows.stride[1];
     }
-    stop_unless(are_in_range);
+    require_indices(are_in_range);
   }
 };
 

@@ -37,17 +37,16 @@ class row_shuffle {
 
   row_shuffle(const gathered_columns& columns, const device_profile& profile) : columns_(columns) {
     const shuffle_space space(columns, Unit);
-    const index_t rows = columns.dst.rows.extent;
     places_ = static_cast<int>(space.places);
     first_row_ = static_cast<int>(space.first_row);
     loads_ = divisor(space.pitch / chunk_bytes);
     stores_ = divisor(round_up(columns.dst.bytes + sector_bytes - 1, sector_bytes) / chunk_bytes);
     // Four rows pay for the table, but each multiprocessor must get two blocks.
-    const index_t share = rows * columns.dst.planes.extent / (index_t{profile.multiprocessors} * 2);
+    const index_t share = columns.dst.all_rows() / (index_t{profile.multiprocessors} * 2);
     const index_t room = least<index_t>(most_shared_bytes / 2, most_shared_bytes - first_row_) / space.pitch;
     rows_at_once_ = static_cast<int>(greatest<index_t>(least(room, share), 1));
     rows_per_block_ = static_cast<int>(round_up(std::clamp<index_t>(share, 1, 4), rows_at_once_));
-    blocks_per_plane_ = divisor(divide_up(rows, rows_per_block_));
+    blocks_per_plane_ = divisor(divide_up(columns.dst.rows.extent, rows_per_block_));
   }
 
   u32 blocks() const { return static_cast<u32>(columns_.dst.planes.extent * blocks_per_plane_.value()); }
@@ -121,10 +120,10 @@ class row_shuffle {
       u32 row = index;
       const u32 done = loads_.split(row) * chunk_bytes;
       const u64 source = source_of(rows, row);
-      const address from = global_address((source + done) & ~u64{chunk_bytes - 1}),
-                    to = copy_of(rows, row) + done;
-      const int begin = static_cast<int>(source % chunk_bytes - done),
-                end = begin + static_cast<int>(columns_.source_row_bytes());
+      const address from = global_address(start_of_chunk(source + done));
+      const address to = copy_of(rows, row) + done;
+      const int begin = static_cast<int>(source % chunk_bytes - done);
+      const int end = begin + static_cast<int>(columns_.source_row_bytes());
       if (begin <= 0 && end >= chunk_bytes) {
         start_chunk_copy(to, from);
       } else if (end > 0) {
@@ -146,7 +145,7 @@ class row_shuffle {
       const address places =
           rows.shared + static_cast<u32>(column + sector_bytes) / Unit * u32{sizeof(place)};
       const chunk value = pick(copy_of(rows, row) + source_of(rows, row) % chunk_bytes, places);
-      store_part<Unit>(global_chunk((line + column) & ~u64{chunk_bytes - 1}), value, begin, end);
+      store_part<Unit>(global_chunk(start_of_chunk(line + column)), value, begin, end);
     }
   }
 

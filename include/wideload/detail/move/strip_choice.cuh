@@ -6,7 +6,7 @@
 
 namespace wl::detail {
 
-enum class strip_way { apart, by_chunks, by_tiles };
+enum class strip_way { apart, by_chunks, by_columns };
 
 struct strip_plan {
   strip_way way = strip_way::apart;
@@ -50,7 +50,7 @@ inline strip_plan plan_strips(const std::vector<strip>& strips, size_t copies, b
   });
   const bool suits_chunks = width >= narrowest && !has_tiny_source;
   const bool suits_tiles = width <= profile.widest_strip_bytes && (is_small || dst.fill_tiles());
-  if (suits_tiles) plan.way = strip_way::by_tiles;
+  if (suits_tiles) plan.way = strip_way::by_columns;
   if ((suits_chunks || !suits_tiles) && can_go_by_chunks(strips, profile)) plan.way = strip_way::by_chunks;
   return plan;
 }

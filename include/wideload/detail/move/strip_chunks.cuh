@@ -7,6 +7,7 @@
 // with no gap, the third goes on into the next row, so no sector is written in parts.
 #pragma once
 
+#include "../chunk/unaligned.cuh"
 #include "strip_table.cuh"
 
 namespace wl::detail {
@@ -39,7 +40,7 @@ struct strip_reader {
     const address at = global_address(base + offset);
     if (offset + begin >= 0 && offset + end <= wide_bytes)
       return read_pieces_at<chunk_bytes, 1, space::global>(at, begin, end).bits();
-    // At an end of the source, each byte is loaded alone.
+    // At an end of the source, each byte is loaded alone. With load_part, a thread would need 40 registers.
     chunk value{};
     WL_NO_UNROLL
     for (int done = 0; done < chunk_bytes; done += 4) {
@@ -101,7 +102,7 @@ class strip_chunk_move {
     const u32 strip = readers_.find(column);
     await_earlier_kernels();
     const chunk value = collect(row + rows_passed, strip, column - begin, begin, end);
-    store_part(global_chunk((line + offset) & ~u64{chunk_bytes - 1}), value, begin, end);
+    store_part(global_chunk(start_of_chunk(line + offset)), value, begin, end);
   }
 
  private:
@@ -117,7 +118,11 @@ class strip_chunk_move {
       value = spliced(value, reader.read(row_in_plane, plane, column, begin, least(next, end)), begin);
       if (next >= end) return value;
       begin = next;
-      if (++strip == count_) strip = 0, ++row, column = -next;
+      if (++strip == count_) {  // The chunk goes on into the next row.
+        strip = 0;
+        ++row;
+        column = -next;
+      }
     }
   }
 

@@ -34,7 +34,7 @@ inline void unfold_small_planes(std::vector<strip>& strips, const device_profile
   const strip first = strips.front();
   const auto count = static_cast<index_t>(strips.size());
   const index_t row_bytes = row_bytes_of(strips.data(), strips.size()), rows = first.rows.extent;
-  if (count == 1 || first.planes.extent == 1 || first.rows.stride[0] != row_bytes) return;
+  if (first.planes.extent == 1 || first.rows.stride[0] != row_bytes) return;
   const bool gains =
       rows * row_bytes <= profile.small_plane_bytes && first.all_rows() * row_bytes > profile.launch_bound();
   if (!gains || rows * count > most_strips) return;
@@ -45,24 +45,33 @@ inline void unfold_small_planes(std::vector<strip>& strips, const device_profile
   strips = std::move(unfolded);
 }
 
+// Copies [begin, end) of a batch. One that is no strip stands alone, with none.
 struct joined_copies {
+  size_t begin;
+  size_t end;
   std::vector<strip> strips;
-  size_t end;  // The first copy that is not among them.
+
+  bool is_followed_by(const std::vector<strip>& next) const {
+    return !strips.empty() && !next.empty() && strips.back().is_followed_by(next.front());
+  }
 };
 
-// Those from `copies[first]` on that follow each other, once small planes are unfolded.
-inline joined_copies join_from(const std::vector<strided_layout<2>>& copies, size_t first,
-                               const device_profile& profile) {
-  joined_copies joined{{}, first};
-  for (;;) {
-    std::vector<strip> next = strips_from(copies, joined.end, profile);
-    const size_t count = next.size();
-    if (count == 0) return joined;
-    unfold_small_planes(next, profile);
-    if (!joined.strips.empty() && !joined.strips.back().is_followed_by(next.front())) return joined;
-    joined.strips.insert(joined.strips.end(), next.begin(), next.end());
-    joined.end += count;
+// All copies, in sets that follow each other once small planes are unfolded.
+inline std::vector<joined_copies> join_copies(const std::vector<strided_layout<2>>& copies,
+                                              const device_profile& profile) {
+  std::vector<joined_copies> sets;
+  for (size_t first = 0; first < copies.size(); first = sets.back().end) {
+    std::vector<strip> next = strips_from(copies, first, profile);
+    const size_t end = first + std::max<size_t>(next.size(), 1);
+    if (next.size() > 1) unfold_small_planes(next, profile);
+    if (sets.empty() || !sets.back().is_followed_by(next)) {
+      sets.push_back({first, end, std::move(next)});
+    } else {
+      sets.back().end = end;
+      sets.back().strips.insert(sets.back().strips.end(), next.begin(), next.end());
+    }
   }
+  return sets;
 }
 
 }  // namespace wl::detail
